@@ -1,0 +1,53 @@
+"""What a command is given and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from chatvane import wording
+from chatvane.config import Config, Server
+from chatvane.document import Block, Document, Tone
+from chatvane.records import Scope
+from chatvane.store import servers
+from chatvane.store.database import Database
+
+
+@dataclass(frozen=True)
+class Result:
+    data: Mapping[str, Any]
+    """What `--format json` prints."""
+    document: Document
+    ok: bool = True
+    """False gives a non-zero exit on the command line."""
+
+
+@dataclass(frozen=True)
+class Context:
+    db: Database
+    config: Config
+    scope: Scope
+    now: float
+    caller: str | None = None
+    """The member who asked in chat. None on the command line and in scheduled posts."""
+    window_given: bool = False
+    """Whether the caller chose where the window starts."""
+
+    @cached_property
+    def settings(self) -> Server:
+        return servers.settings(self.db, self.config, self.scope.server)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return self.settings.zone
+
+    def within(self, scope: Scope) -> Self:
+        return replace(self, scope=scope)
+
+    def document(
+        self, title: str, blocks: Sequence[Block], tone: Tone = "neutral", *, dated: bool = True
+    ) -> Document:
+        """A document in the server's zone, with the window under its title if `dated`."""
+        period = wording.period(self.scope.since, self.scope.until, self.zone) if dated else ""
+        return Document(title, blocks, period, tone, self.zone)

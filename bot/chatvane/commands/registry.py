@@ -1,0 +1,77 @@
+"""Every command, described once for both chat and the command line.
+
+A command's code is `run(ctx, **options)` in the module of its name, loaded on first use so that
+`--help` stays quick.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Where = Literal["both", "cli", "chat"]
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    help: str
+    type: Literal["text", "integer", "number", "flag"] = "text"
+    choices: tuple[str, ...] = ()
+    required: bool = False
+    positional: bool = False
+    multiple: bool = False
+    """Repeatable on the command line; the command gets a tuple."""
+    where: Where = "both"
+
+
+@dataclass(frozen=True)
+class Command:
+    name: str
+    help: str
+    window: str | None = "7d"
+    """The default `since`. None: the command takes no window, and its scope covers all time."""
+    options: tuple[Option, ...] = ()
+    staff: bool = True
+    where: Where = "both"
+
+
+_ALL = (
+    Command("mood", "How people feel, where, against the usual, and what drives it"),
+    Command("topics", "What people are talking about, in what mood, rising or fading"),
+    Command("issues", "The problems and requests that affect the most people"),
+    Command("recommend", "What to do next, and the evidence for it"),
+    Command("unanswered", "Questions and problem reports that are still waiting"),
+    Command(
+        "mark",
+        "Record an event, such as a patch, to show on charts and to compare around",
+        window=None,
+        options=(Option("name", "What happened, such as Patch 1.4", positional=True),),
+    ),
+    Command("compare", "Mood and issues before and after a mark", window=None),
+    Command(
+        "search",
+        "How often, and in what mood, something is mentioned",
+        window="30d",
+        options=(Option("query", 'Words, or a "quoted phrase"', required=True, positional=True),),
+    ),
+    Command("related", "What comes up together, and with complaints", window="30d"),
+    Command("segments", "How many members are new, core, drifting or gone", window="30d"),
+    Command(
+        "digest",
+        "The scheduled digest, now",
+        options=(Option("report", "Attach the full report as a web page", "flag", where="chat"),),
+    ),
+    Command(
+        "explain",
+        "Why a text gets its score",
+        window=None,
+        options=(Option("text", "The text to score", required=True, positional=True),),
+    ),
+    Command("status", "Whether the bot is seeing everything, and what the LLM has cost", window="24h"),
+    Command("summary", "What you missed", window="24h", staff=False),
+    Command("foryou", "Threads and channels that may interest you", window="all", staff=False),
+    Command("privacy", "What is held on you, a copy of it, or forget me", window=None, staff=False),
+    Command("report", "One self-contained web page for the product team", window="30d", where="cli"),
+    Command("backtest", "The alerts that stored history would have raised", window="all", where="cli"),
+    Command("cluster", "Cluster the window's messages with a method of your choice", where="cli"),
+)
+COMMANDS = {command.name: command for command in _ALL}

@@ -1,0 +1,128 @@
+"""The settings file, validated once. Secrets come from the environment or the key file."""
+
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+)
+
+from chatvane.errors import ChatvaneError
+
+DEFAULT_FILE = Path("config.toml")
+
+
+def known_zone(name: str) -> str:
+    """The zone's name as the time zone database spells it."""
+    if name == "UTC":
+        return name
+    spellings = {zone.casefold(): zone for zone in available_timezones()}
+    if (known := spellings.get(name.strip().replace(" ", "_").casefold())) is None:
+        raise ValueError(f"{name!r} is not a time zone; use a name such as Europe/Berlin")
+    return known
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    folder: Path = info.context or Path()
+    return folder / path.expanduser()
+
+
+def _id_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+Id = Annotated[str, BeforeValidator(_id_text), Field(pattern=r"^\d{1,20}$")]
+Zone = Annotated[str, AfterValidator(known_zone)]
+LocalPath = Annotated[Path, AfterValidator(_beside_config)]
+Sensitivity = Literal["low", "normal", "high"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+
+class Server(Section):
+    """One server's settings. What `/setup` stores overrides the file, key by key."""
+
+    channels: tuple[Id, ...] = ()
+    staff_channel: Id | None = None
+    alert_role: Id | None = None
+    timezone: Zone = "UTC"
+    digest: str = "daily 09:00"
+    sensitivity: Sensitivity = "normal"
+    retention_days: int = Field(default=180, ge=1)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+
+class Models(Section):
+    sentiment: LocalPath | None = None
+    """A model folder to score with, instead of the shipped one."""
+
+
+class Config(Section):
+    database: LocalPath = Field(default=Path("chatvane.db"), validate_default=True)
+    key_file: LocalPath | None = None
+    defaults: Server = Server()
+    """For every server, and for channels that belong to none."""
+    servers: dict[Id, Server] = {}
+    models: Models = Models()
+
+    def database_key(self) -> str | None:
+        if key := os.environ.get("CHATVANE_DB_KEY", "").strip():
+            return key
+        if self.key_file is None:
+            return None
+        try:
+            key = self.key_file.read_text(encoding="utf-8-sig").strip()
+        except (OSError, UnicodeError):
+            key = ""
+        if not key:
+            raise ChatvaneError(
+                f"There is no database key in {self.key_file}. Restore your copy of that file, "
+                "or set CHATVANE_DB_KEY."
+            )
+        return key
+
+
+def explain_invalid(error: ValidationError) -> str:
+    """Each wrong key or value, and what would be right."""
+    faults = []
+    for fault in error.errors():
+        key = ".".join(str(part) for part in fault["loc"] if part != "[key]")
+        if fault["type"] == "extra_forbidden":
+            faults.append(f"{key} is not a setting; remove it or check its spelling")
+        elif fault["type"] == "string_pattern_mismatch":
+            faults.append(f"{key} must be a Discord id (turn on Developer Mode, then right-click, Copy ID)")
+        else:
+            faults.append(f"{key}: {fault['msg'].removeprefix('Value error, ')}")
+    return "; ".join(faults)
+
+
+def load(path: Path | None) -> Config:
+    """The named file, else config.toml if there is one, else the defaults."""
+    if path is None and not DEFAULT_FILE.exists():
+        return Config()
+    path = path or DEFAULT_FILE
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Config.model_validate(settings, context=path.parent)
+    except OSError as error:
+        raise ChatvaneError(f"Can't read {path}: {error.strerror}. `chatvane init` writes one.") from error
+    except UnicodeError as error:
+        raise ChatvaneError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise ChatvaneError(f"{path} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        raise ChatvaneError(f"In {path}, {explain_invalid(error)}.") from error

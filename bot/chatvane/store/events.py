@@ -1,0 +1,103 @@
+"""Writing what sources report. Applying the same events again changes nothing, reactions aside."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+from chatvane.records import Cursor, Deletion, Event, Message, Place, Reaction
+from chatvane.store import places, state
+from chatvane.store.database import Database, transaction
+
+_COLUMNS = "place, id, time, author, reply_to, reactions, bot, staff, forwarded, edited, live, url, text"
+_INSERT = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 13)})"
+# What the bot sees now is current. A file's text wins only if it was edited later.
+_REFRESH = """
+    UPDATE messages SET text = ?13, edited = coalesce(?10, edited), reactions = ?6
+    WHERE place = ?1 AND id = ?2 AND (text != ?13 OR reactions != ?6) AND coalesce(?10 >= edited, true)
+"""
+_MERGE = """
+    UPDATE messages SET
+        text = iif(?10 > coalesce(edited, 0) OR text = '', ?13, text),
+        edited = iif(?10 > coalesce(edited, 0), ?10, edited), reactions = max(reactions, ?6), live = 0
+    WHERE place = ?1 AND id = ?2 AND CAST(time AS INTEGER) = CAST(?3 AS INTEGER)
+        AND (?10 > coalesce(edited, 0) OR (text = '' AND ?13 != '') OR ?6 > reactions OR live)
+"""
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    known: int = 0
+    forgotten: int = 0
+
+
+def member_digest(author: str) -> str:
+    return hashlib.sha256(author.encode()).hexdigest()
+
+
+def apply(db: Database, events: Iterable[Event], *, live: bool) -> Tally:
+    """Writes the events, in order, in one transaction. `live` is false for imported files."""
+    tally = Tally()
+    with transaction(db):
+        for kind, run in groupby(events, type):
+            if kind is Message:
+                _save(db, [event for event in run if isinstance(event, Message)], live, tally)
+                continue
+            for event in run:
+                match event:
+                    case Place():
+                        places.save(db, event, live=live)
+                    case Deletion():
+                        _delete(db, event)
+                    case Reaction():
+                        _react(db, event)
+                    case Cursor():
+                        state.put(db, event.name, event.value)
+    return tally
+
+
+def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> None:
+    barred = {digest for (digest,) in db.execute("SELECT digest FROM forgotten")}
+    kept = [m for m in messages if not (barred and m.author and member_digest(m.author) in barred)]
+    pks = {place: places.save(db, place, live=live) for place in dict.fromkeys(m.place for m in kept)}
+    rows = [
+        (
+            pks[m.place], m.id, m.time, m.author, m.reply_to, m.reactions,
+            m.bot, m.staff, m.forwarded, m.edited, live, m.url, m.text,
+        )
+        for m in kept
+    ]  # fmt: skip
+    new = _unseen(db, rows) if live else rows
+    added = db.executemany(_INSERT, new).rowcount if new else 0
+    if added < len(rows):
+        db.executemany(_REFRESH if live else _MERGE, rows)
+    tally.added += added
+    tally.known += len(rows) - added
+    tally.forgotten += len(messages) - len(kept)
+
+
+def _unseen(db: Database, rows: Iterable[tuple[object, ...]]) -> list[tuple[object, ...]]:
+    """A live source's ids are unique, even where it restates a message's time."""
+    first: dict[tuple[object, ...], tuple[object, ...]] = {}
+    for row in rows:
+        first.setdefault(row[:2], row)
+    known = "SELECT 1 FROM messages WHERE place = ? AND id = ?"
+    return [row for key, row in first.items() if not db.execute(known, key).fetchone()]
+
+
+def _delete(db: Database, deletion: Deletion) -> None:
+    place = places.find(db, deletion.source, deletion.place_key)
+    if deletion.id is not None:
+        db.execute("DELETE FROM messages WHERE place = ? AND id = ?", [place, deletion.id])
+    elif deletion.author is not None:
+        db.execute("DELETE FROM messages WHERE place = ? AND author = ?", [place, deletion.author])
+    else:
+        db.execute("DELETE FROM places WHERE pk = ?", [place])
+
+
+def _react(db: Database, reaction: Reaction) -> None:
+    db.execute(
+        "UPDATE messages SET reactions = coalesce(max(reactions + ?, 0), 0) WHERE place = ? AND id = ?",
+        [reaction.change, places.find(db, reaction.source, reaction.place_key), reaction.id],
+    )

@@ -1,0 +1,91 @@
+-- Times are seconds since the epoch, in UTC. A server of '' is no server.
+-- Whatever is derived from a message refers to it with ON DELETE CASCADE, so that it leaves with it.
+
+-- Channels, and threads with their channel as parent.
+CREATE TABLE places (
+    pk INTEGER PRIMARY KEY AUTOINCREMENT,
+    source TEXT NOT NULL,
+    key TEXT NOT NULL,
+    name TEXT NOT NULL,
+    server TEXT NOT NULL,
+    parent INTEGER REFERENCES places ON DELETE CASCADE,
+    url TEXT,
+    forum_post INTEGER NOT NULL,
+    solved INTEGER NOT NULL,
+    UNIQUE (source, key)
+);
+CREATE INDEX places_parent ON places (parent);
+
+CREATE TABLE messages (
+    pk INTEGER PRIMARY KEY AUTOINCREMENT,
+    place INTEGER NOT NULL REFERENCES places ON DELETE CASCADE,
+    id TEXT NOT NULL,
+    time REAL NOT NULL,
+    author TEXT,
+    reply_to TEXT,
+    reactions INTEGER NOT NULL,
+    bot INTEGER NOT NULL,
+    staff INTEGER NOT NULL,
+    forwarded INTEGER NOT NULL,
+    edited REAL,
+    live INTEGER NOT NULL,  -- collected by the running bot, not imported
+    model TEXT,             -- the local model's version; NULL while the message waits to be scored
+    scored_by TEXT,         -- whose verdict the next four hold: 'local:VERSION', 'llm:MODEL' or 'staff'
+    label TEXT,
+    score REAL,
+    confidence REAL,
+    kind TEXT,
+    vader REAL,
+    negative REAL,
+    problem REAL,
+    complaint REAL,
+    foreign_language INTEGER,
+    ambiguity REAL,
+    url TEXT,
+    text TEXT NOT NULL
+);
+-- With the time in the key, two files that both number their rows from 1 lose nothing.
+CREATE UNIQUE INDEX messages_identity ON messages (place, id, CAST(time AS INTEGER));
+-- Covers counts of mood and people, which then never read a text.
+CREATE INDEX messages_time ON messages (time, place, label, kind, author);
+CREATE INDEX messages_unscored ON messages (time) WHERE model IS NULL AND NOT bot AND text != '';
+
+CREATE VIRTUAL TABLE messages_fts USING fts5 (
+    text, content = messages, content_rowid = pk, columnsize = 0,
+    tokenize = 'porter unicode61 remove_diacritics 2'
+);
+CREATE TRIGGER messages_inserted AFTER INSERT ON messages BEGIN
+    INSERT INTO messages_fts (rowid, text) VALUES (new.pk, new.text);
+END;
+CREATE TRIGGER messages_deleted AFTER DELETE ON messages BEGIN
+    INSERT INTO messages_fts (messages_fts, rowid, text) VALUES ('delete', old.pk, old.text);
+END;
+CREATE TRIGGER messages_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
+    INSERT INTO messages_fts (messages_fts, rowid, text) VALUES ('delete', old.pk, old.text);
+    INSERT INTO messages_fts (rowid, text) VALUES (new.pk, new.text);
+    UPDATE messages SET model = NULL, scored_by = NULL, label = NULL, score = NULL, confidence = NULL,
+        kind = NULL, vader = NULL, ambiguity = NULL WHERE pk = new.pk;
+END;
+
+-- Members who asked to be forgotten, as SHA-256 of their id.
+CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- What /setup chose, as a JSON object of the keys that it set.
+CREATE TABLE servers (server TEXT PRIMARY KEY, settings TEXT NOT NULL) WITHOUT ROWID;
+
+-- Sources' cursors and other small facts that outlive a restart.
+CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE marks (
+    server TEXT NOT NULL,
+    name TEXT NOT NULL COLLATE NOCASE,
+    time REAL NOT NULL,
+    PRIMARY KEY (server, name)
+) WITHOUT ROWID;
+
+CREATE TABLE glossary (
+    server TEXT NOT NULL,
+    term TEXT NOT NULL COLLATE NOCASE,
+    label TEXT NOT NULL,
+    PRIMARY KEY (server, term)
+) WITHOUT ROWID;
