@@ -41,7 +41,7 @@ def build(command: Command) -> click.Command:
         "--output",
         type=click.Path(path_type=Path),
         required=command.name == "report",
-        help="Also save the answer: FILE.html as a page, FILE.png its first chart, or a folder for all its files.",
+        help="Also save it: FILE.html as a page, FILE.png its first chart, or a folder for all its files.",
     )
     @shared_options
     @pass_session

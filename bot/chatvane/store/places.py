@@ -26,7 +26,8 @@ def save(db: Database, place: Place, *, live: bool) -> int:
         "live": live,
     }
     [(pk,)] = db.execute(
-        """INSERT INTO places VALUES (NULL, :source, :key, :name, :server, :parent, :url, :forum_post, :solved)
+        """INSERT INTO places
+        VALUES (NULL, :source, :key, :name, :server, :parent, :url, :forum_post, :solved)
         ON CONFLICT DO UPDATE SET
             name = iif(:live, :name, name), solved = iif(:live, :solved, solved),
             server = iif(:live OR :server != '', :server, server), parent = coalesce(:parent, parent),

@@ -29,7 +29,7 @@ def select(
     values: Sequence[object] = (),
     limit: int | None = None,
 ) -> list[Post]:
-    """For other store modules: the posts that meet an SQL condition, oldest first; with a limit, the newest."""
+    """For store modules: the posts that meet an SQL condition, oldest first; with a limit, the newest."""
     inside, bounds = within(scope)
     rows = db.execute(
         f"""SELECT {_COLUMNS} FROM messages WHERE {inside} AND label IS NOT NULL AND ({condition})

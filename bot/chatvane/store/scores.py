@@ -31,8 +31,8 @@ class Unscored(NamedTuple):
 def waiting(db: Database, limit: int) -> list[Unscored]:
     """Newest first, so that a backlog never delays an alert."""
     rows = db.execute(
-        f"""SELECT m.pk, server, text FROM messages m INDEXED BY messages_unscored JOIN places p ON p.pk = place
-        WHERE {_WAITING} ORDER BY time DESC LIMIT ?""",
+        f"""SELECT m.pk, server, text FROM messages m INDEXED BY messages_unscored
+        JOIN places p ON p.pk = place WHERE {_WAITING} ORDER BY time DESC LIMIT ?""",
         [limit],
     )
     return list(map(Unscored._make, rows))

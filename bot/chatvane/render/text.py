@@ -1,0 +1,46 @@
+"""What the renderers share: which links and characters are safe, and how much of a quote shows."""
+
+import re
+from datetime import tzinfo
+from urllib.parse import quote
+
+from chatvane import wording
+from chatvane.document import Line, Moment, Quote, Span, spans
+
+QUOTE_LENGTH = 240
+MOST_LINKS = 3
+
+# Control codes would drive a terminal, and direction overrides would reverse the text after them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, without control codes."""
+    return _UNPRINTABLE.sub("", re.sub(r"\s+", " ", text))
+
+
+def safe_url(url: str | None) -> str | None:
+    """A web address with nothing in it that could end a link. Any other kind of address is None."""
+    if url is None or not url.lower().startswith(("https://", "http://")):
+        return None
+    return quote(url, safe="%/:=&?~#+!$,;@", errors="replace")
+
+
+def excerpt(message: Quote, length: int = QUOTE_LENGTH) -> str:
+    return printable(wording.shorten(message.text, length))
+
+
+def span_text(span: Span, zone: tzinfo) -> str:
+    if isinstance(span, Moment):
+        return wording.moment(span.time, zone)
+    return printable(span if isinstance(span, str) else span.text)
+
+
+def plain(line: Line, zone: tzinfo) -> str:
+    return "".join(span_text(span, zone) for span in spans(line))
+
+
+def number(value: float | None, unit: str = "") -> str:
+    if value is None:
+        return "no data"
+    return f"{round(value, 1) if abs(value) < 100 else round(value):,.10g}{unit}"
