@@ -1,0 +1,1 @@
+"""Rebuilds the shipped model. Not part of the wheel."""
