@@ -64,6 +64,8 @@ class Button:
 @dataclass(frozen=True)
 class Heading:
     text: str
+    major: bool = False
+    """Starts a section that may hold other headings."""
 
 
 @dataclass(frozen=True)

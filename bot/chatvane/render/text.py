@@ -12,6 +12,9 @@ MOST_LINKS = 3
 
 # Control codes would drive a terminal, and direction overrides would reverse the text after them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+# Discord shows these as a name or a picture. Anywhere else they would be a long number.
+_CODES = re.compile(r"<(?:(@&)|(@)!?|(#)|a?(:\w+:))\d+>")
+_CODE_NAMES = {"@&": "@role", "@": "@member", "#": "#channel"}
 
 
 def printable(text: str) -> str:
@@ -27,7 +30,12 @@ def safe_url(url: str | None) -> str | None:
 
 
 def excerpt(message: Quote, length: int = QUOTE_LENGTH) -> str:
-    return printable(wording.shorten(message.text, length))
+    return printable(wording.shorten(_CODES.sub(_code_name, message.text), length))
+
+
+def _code_name(code: re.Match[str]) -> str:
+    sign = code[code.lastindex or 0]
+    return _CODE_NAMES.get(sign, sign)
 
 
 def span_text(span: Span, zone: tzinfo) -> str:
