@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from transformers import AutoModel
 
 from chatvane_analytics.sentiment.network import OUTPUTS
-from chatvane_analytics.sentiment.reading import Reader
+from chatvane_analytics.sentiment.reading import Reader, read_vocabulary
 
 # MiniLM-L12-H384, trained further for embeddings. MIT licence.
 BASE = "intfloat/e5-small-v2"
@@ -24,8 +24,8 @@ _LAYER_RATE_DECAY = 0.9
 
 def choose_vocabulary(texts: Sequence[str]) -> list[str]:
     """Keep the commonest word pieces, and every short one, so that any word can be spelled."""
-    pieces = _base_vocabulary().read_text(encoding="utf-8").split("\n")[:-1]
-    counts = Counter(token for tokens in Reader(_base_vocabulary()).tokens(texts) for token in tokens)
+    pieces = read_vocabulary(_base_vocabulary())
+    counts = Counter(token for tokens in map(Reader(_base_vocabulary()).tokens, texts) for token in tokens)
 
     def rank(token: int) -> tuple[bool, int, int]:
         piece = pieces[token]
@@ -46,7 +46,7 @@ class Careful(nn.Module):
             BASE, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
         )
         del self.bert.encoder.layer[_LAYERS:]
-        pieces = _base_vocabulary().read_text(encoding="utf-8").split("\n")
+        pieces = read_vocabulary(_base_vocabulary())
         tokens = {piece: token for token, piece in enumerate(pieces)}
         kept = self.bert.embeddings.word_embeddings.weight[[tokens[piece] for piece in vocabulary]]
         self.bert.embeddings.word_embeddings = nn.Embedding(*kept.shape, _weight=kept.detach())

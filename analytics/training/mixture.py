@@ -79,7 +79,7 @@ def lessons(examples: Sequence[Example], reader: Reader, *, guess: bool = True) 
             if (chosen := guessed if known is None else known) is not None:
                 targets[row, HEADS[head].start + chosen] = 1
                 weights[row, head] = _HEAD_WEIGHTS[head] * (_GUESS_WEIGHT if known is None else 1)
-    return Lessons(reader.tokens([example.text for example in examples]), targets, weights)
+    return Lessons([reader.tokens(example.text) for example in examples], targets, weights)
 
 
 def imitation(tokens: list[list[int]], probabilities: Floats) -> Lessons:

@@ -26,7 +26,7 @@ class Cascade:
 
     def score(self, texts: Sequence[str], vaders: Iterable[float]) -> list[Score]:
         """Score normalised texts, given VADER's score of each."""
-        return list(map(self._score, texts, self._reader.tokens(texts), vaders))
+        return list(map(self._score, texts, map(self._reader.tokens, texts), vaders))
 
     def _score(self, text: str, tokens: list[int], vader: float) -> Score:
         if not text:
