@@ -69,6 +69,10 @@ class Server(Section):
 class Models(Section):
     sentiment: LocalPath | None = None
     """A model folder to score with, instead of the shipped one."""
+    embeddings: LocalPath | None = None
+    """A folder with a sentence embedding model as ONNX, instead of the one from the model hub."""
+    download: bool = True
+    """Whether the embedding model may be fetched from the model hub."""
 
 
 class Config(Section):

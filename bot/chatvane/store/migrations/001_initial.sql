@@ -89,3 +89,56 @@ CREATE TABLE glossary (
     label TEXT NOT NULL,
     PRIMARY KEY (server, term)
 ) WITHOUT ROWID;
+
+-- Sentence embeddings, all by the model that `state` names.
+CREATE TABLE vectors (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE, vector BLOB NOT NULL);
+
+-- Topics and issues. A row outlives its messages, so that a number is never used twice.
+CREATE TABLE subjects (
+    pk INTEGER PRIMARY KEY,
+    server TEXT NOT NULL,
+    family TEXT NOT NULL,  -- 'topic' or 'issue'
+    number INTEGER NOT NULL,
+    muted INTEGER NOT NULL DEFAULT 0,
+    fixed REAL,            -- when staff marked the issue fixed
+    UNIQUE (server, family, number)
+);
+CREATE TABLE subject_messages (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    subject INTEGER NOT NULL REFERENCES subjects ON DELETE CASCADE,
+    PRIMARY KEY (message, subject)
+) WITHOUT ROWID;
+CREATE INDEX subject_messages_subject ON subject_messages (subject);
+
+-- A title shows only to readers who can see all its sources. It leaves with any one of them or, if
+-- staff wrote it, with the last.
+CREATE TABLE titles (
+    pk INTEGER PRIMARY KEY,
+    subject INTEGER NOT NULL REFERENCES subjects ON DELETE CASCADE,
+    origin TEXT NOT NULL,  -- 'words', 'llm' or 'staff'
+    text TEXT NOT NULL
+);
+CREATE INDEX titles_subject ON titles (subject);
+CREATE TABLE title_sources (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    title INTEGER NOT NULL REFERENCES titles ON DELETE CASCADE,
+    PRIMARY KEY (message, title)
+) WITHOUT ROWID;
+CREATE INDEX title_sources_title ON title_sources (title);
+CREATE TRIGGER title_source_deleted AFTER DELETE ON title_sources BEGIN
+    DELETE FROM titles WHERE pk = old.title
+        AND (origin != 'staff' OR NOT EXISTS (SELECT 1 FROM title_sources WHERE title = old.title));
+END;
+CREATE TRIGGER subjects_message_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
+    DELETE FROM vectors WHERE message = new.pk;
+    DELETE FROM subject_messages WHERE message = new.pk;
+    DELETE FROM title_sources WHERE message = new.pk;
+END;
+
+-- When each member last asked for a summary.
+CREATE TABLE catch_ups (
+    server TEXT NOT NULL,
+    member TEXT NOT NULL,
+    time REAL NOT NULL,
+    PRIMARY KEY (server, member)
+) WITHOUT ROWID;
