@@ -53,3 +53,12 @@ def chatvane(tmp_path, monkeypatch, capsysbinary):
         return Outcome(1, out, err + code) if isinstance(code, str) else Outcome(code or 0, out, err)
 
     return run
+
+
+@pytest.fixture
+def llm(config):
+    """A fake LLM on loopback. Its `config` is the `config` fixture with that LLM turned on."""
+    from llm_server import LlmServer
+
+    with LlmServer(config) as server:
+        yield server

@@ -4,6 +4,7 @@ import os
 import tomllib
 from pathlib import Path
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
 from pydantic import (
@@ -60,6 +61,8 @@ class Server(Section):
     digest: str = "daily 09:00"
     sensitivity: Sensitivity = "normal"
     retention_days: int = Field(default=180, ge=1)
+    import_retention_days: int | None = Field(default=None, ge=1)
+    removal_grace_days: int = Field(default=7, ge=1)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -75,6 +78,38 @@ class Models(Section):
     """Whether the embedding model may be fetched from the model hub."""
 
 
+def _web_address(url: str) -> str:
+    parts = urlsplit(url)
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("it must be a web address, such as http://localhost:11434/v1")
+    return url
+
+
+class Llm(Section):
+    model: str = ""
+    """Empty is off."""
+    base_url: Annotated[str, AfterValidator(_web_address)] | None = None
+    daily_tokens: int = Field(default=300_000, ge=0, le=10**12)
+    batch: int = Field(default=4, ge=1, le=64)
+    timeout_seconds: float = Field(default=30, gt=0, le=600)
+    thinking_tokens: int = Field(default=0, ge=0, le=100_000)
+    reasoning_effort: str | None = None
+    limit_parameter: Literal["max_tokens", "max_completion_tokens"] | None = None
+
+    @property
+    def url(self) -> str:
+        # OPENAI_BASE_URL says whose key OPENAI_API_KEY is, so ignoring it would send that key elsewhere.
+        return self.base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com/v1"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    @property
+    def is_openai(self) -> bool:
+        return self.host.endswith(("openai.com", "openai.azure.com"))
+
+
 class Config(Section):
     database: LocalPath = Field(default=Path("chatvane.db"), validate_default=True)
     key_file: LocalPath | None = None
@@ -82,6 +117,7 @@ class Config(Section):
     """For every server, and for channels that belong to none."""
     servers: dict[Id, Server] = {}
     models: Models = Models()
+    llm: Llm = Llm()
 
     def database_key(self) -> str | None:
         if key := os.environ.get("CHATVANE_DB_KEY", "").strip():

@@ -142,3 +142,60 @@ CREATE TABLE catch_ups (
     time REAL NOT NULL,
     PRIMARY KEY (server, member)
 ) WITHOUT ROWID;
+
+-- What the LLM may still be asked about. Its verdict, its failure and staff's verdict set ambiguity to 0.
+CREATE INDEX messages_ambiguous ON messages (live, time, ambiguity, reactions) WHERE ambiguity > 0;
+
+-- What the LLM saw in a message beyond the columns of `messages`.
+CREATE TABLE llm_readings (
+    message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE,
+    mixed INTEGER NOT NULL,
+    sarcasm INTEGER NOT NULL
+);
+CREATE TABLE aspects (
+    message INTEGER NOT NULL REFERENCES llm_readings ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    label TEXT NOT NULL,
+    PRIMARY KEY (message, name)
+) WITHOUT ROWID;
+
+-- Replies by the hash of their prompt. Each leaves when any message in that prompt is edited or deleted.
+CREATE TABLE llm_cache (key TEXT PRIMARY KEY, time REAL NOT NULL, reply TEXT NOT NULL);
+CREATE TABLE llm_sources (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    key TEXT NOT NULL REFERENCES llm_cache ON DELETE CASCADE,
+    PRIMARY KEY (message, key)
+) WITHOUT ROWID;
+CREATE INDEX llm_sources_key ON llm_sources (key);
+CREATE TRIGGER llm_source_deleted AFTER DELETE ON llm_sources BEGIN
+    DELETE FROM llm_cache WHERE key = old.key;
+END;
+CREATE TRIGGER llm_source_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
+    DELETE FROM llm_readings WHERE message = new.pk;
+    DELETE FROM llm_sources WHERE message = new.pk;
+END;
+
+-- Tokens by UTC day and purpose. `digest` is the SHA-256 of the member whose share paid, or ''.
+CREATE TABLE llm_spending (
+    day INTEGER NOT NULL,
+    purpose TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    tokens INTEGER NOT NULL,
+    PRIMARY KEY (day, purpose, digest)
+) WITHOUT ROWID;
+
+-- All that is left of expired messages: counts by place and UTC day, of those up to `through`.
+CREATE TABLE totals (
+    day INTEGER NOT NULL,
+    place INTEGER NOT NULL REFERENCES places ON DELETE CASCADE,
+    through REAL NOT NULL,
+    messages INTEGER NOT NULL,
+    voices REAL NOT NULL,
+    negative REAL NOT NULL,
+    positive REAL NOT NULL,
+    PRIMARY KEY (day, place)
+) WITHOUT ROWID;
+CREATE INDEX totals_place ON totals (place);
+
+-- Servers that removed the bot, and when.
+CREATE TABLE departures (server TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID;
