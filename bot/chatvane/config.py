@@ -17,6 +17,7 @@ from pydantic import (
     ValidationInfo,
 )
 
+from chatvane import schedule
 from chatvane.errors import ChatvaneError
 
 DEFAULT_FILE = Path("config.toml")
@@ -58,7 +59,7 @@ class Server(Section):
     staff_channel: Id | None = None
     alert_role: Id | None = None
     timezone: Zone = "UTC"
-    digest: str = "daily 09:00"
+    digest: Annotated[str, AfterValidator(schedule.valid)] = "daily 09:00"
     sensitivity: Sensitivity = "normal"
     retention_days: int = Field(default=180, ge=1)
     import_retention_days: int | None = Field(default=None, ge=1)
@@ -67,6 +68,18 @@ class Server(Section):
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone)
+
+
+class Notify(Section):
+    """A destination outside Discord, reached through Apprise."""
+
+    url: str = Field(repr=False)
+    """$NAME stands for that environment variable."""
+    server: Id | None = None
+    channels: tuple[Annotated[str, BeforeValidator(_id_text)], ...] = ()
+    """Ids or names of channels to include although they are not public."""
+    alerts: bool = True
+    digests: bool = True
 
 
 class Models(Section):
@@ -116,6 +129,7 @@ class Config(Section):
     defaults: Server = Server()
     """For every server, and for channels that belong to none."""
     servers: dict[Id, Server] = {}
+    notify: dict[str, Notify] = {}
     models: Models = Models()
     llm: Llm = Llm()
 

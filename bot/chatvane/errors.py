@@ -3,3 +3,8 @@
 
 class ChatvaneError(Exception):
     """An expected failure whose text says what to do next."""
+
+
+def describe(error: BaseException) -> str:
+    """A failure for logs and staff. An unexpected one gives its type alone, as its text may quote a message."""
+    return str(error) if isinstance(error, ChatvaneError) else f"an unexpected {type(error).__name__}"

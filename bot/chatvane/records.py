@@ -30,6 +30,8 @@ class Place:
     """With a message's id appended, the link to that message."""
     forum_post: bool = False
     solved: bool = False
+    open_thread: bool = False
+    """A Discord thread that is known to be open to everyone who can read its channel."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +64,17 @@ class Deletion:
 
 
 @dataclass(frozen=True, slots=True)
+class Edit:
+    """Changes the text of a message if it is stored, and never adds one."""
+
+    source: str
+    place_key: str
+    id: str
+    text: str
+    edited: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class Reaction:
     """Changes a message's reaction count; a `change` of None clears it."""
 
@@ -79,7 +92,7 @@ class Cursor:
     value: str
 
 
-Event = Message | Place | Deletion | Reaction | Cursor
+Event = Message | Place | Edit | Deletion | Reaction | Cursor
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from typing import Any, Self
 
 from chatvane.commands import window
 from chatvane.commands.context import Context, Result
@@ -38,6 +39,13 @@ class Request:
     channel: str | None = None
     archive: bool = False
     """End the window at the newest message instead of now, so that an old archive never looks empty."""
+
+    @classmethod
+    def of(cls, command: str, arguments: Mapping[str, Any]) -> Self:
+        """From arguments that mix the window with the command's own options."""
+        options = dict(arguments)
+        since, until, channel = (options.pop(name, None) for name in ("since", "until", "channel"))
+        return cls(command, options, since, until, channel)
 
 
 def answer(db: Database, config: Config, reader: Reader, request: Request, now: float) -> Result:

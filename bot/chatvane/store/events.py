@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from chatvane.records import Cursor, Deletion, Event, Message, Place, Reaction
+from chatvane.records import Cursor, Deletion, Edit, Event, Message, Place, Reaction
 from chatvane.store import places, state
 from chatvane.store.database import Database, transaction
 
@@ -48,6 +48,8 @@ def apply(db: Database, events: Iterable[Event], *, live: bool) -> Tally:
                 match event:
                     case Place():
                         places.save(db, event, live=live)
+                    case Edit():
+                        _edit(db, event)
                     case Deletion():
                         _delete(db, event)
                     case Reaction():
@@ -84,6 +86,13 @@ def _unseen(db: Database, rows: Iterable[tuple[object, ...]]) -> list[tuple[obje
         first.setdefault(row[:2], row)
     known = "SELECT 1 FROM messages WHERE place = ? AND id = ?"
     return [row for key, row in first.items() if not db.execute(known, key).fetchone()]
+
+
+def _edit(db: Database, edit: Edit) -> None:
+    db.execute(
+        "UPDATE messages SET text = ?, edited = coalesce(?, edited) WHERE place = ? AND id = ?",
+        [edit.text, edit.edited, places.find(db, edit.source, edit.place_key), edit.id],
+    )
 
 
 def _delete(db: Database, deletion: Deletion) -> None:

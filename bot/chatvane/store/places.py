@@ -23,15 +23,17 @@ def save(db: Database, place: Place, *, live: bool) -> int:
         "url": place.url,
         "forum_post": place.forum_post,
         "solved": place.solved,
+        "open_thread": place.open_thread,
         "live": live,
     }
     [(pk,)] = db.execute(
         """INSERT INTO places
-        VALUES (NULL, :source, :key, :name, :server, :parent, :url, :forum_post, :solved)
+        VALUES (NULL, :source, :key, :name, :server, :parent, :url, :forum_post, :solved, :open_thread)
         ON CONFLICT DO UPDATE SET
             name = iif(:live, :name, name), solved = iif(:live, :solved, solved),
             server = iif(:live OR :server != '', :server, server), parent = coalesce(:parent, parent),
-            url = coalesce(:url, url), forum_post = max(forum_post, :forum_post)
+            url = coalesce(:url, url), forum_post = max(forum_post, :forum_post),
+            open_thread = max(open_thread, :open_thread)
         RETURNING pk""",
         values,
     ).fetchall()

@@ -12,6 +12,7 @@ CREATE TABLE places (
     url TEXT,
     forum_post INTEGER NOT NULL,
     solved INTEGER NOT NULL,
+    open_thread INTEGER NOT NULL DEFAULT 0,
     UNIQUE (source, key)
 );
 CREATE INDEX places_parent ON places (parent);
@@ -199,3 +200,37 @@ CREATE INDEX totals_place ON totals (place);
 
 -- Servers that removed the bot, and when.
 CREATE TABLE departures (server TEXT PRIMARY KEY, time REAL NOT NULL) WITHOUT ROWID;
+
+-- What is to be posted: a command and its arguments, never text. A later row on a subject updates the first.
+CREATE TABLE outbox (
+    pk INTEGER PRIMARY KEY AUTOINCREMENT,
+    destination TEXT NOT NULL,
+    server TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    command TEXT NOT NULL,
+    arguments TEXT NOT NULL,
+    news TEXT NOT NULL,  -- 'urgent', 'news', or 'update' for a silent edit
+    queued REAL NOT NULL,
+    begun REAL,          -- the first try, recorded before it, so that a retry knows to look for its post
+    failures INTEGER NOT NULL DEFAULT 0,
+    failed REAL,
+    error TEXT,
+    sent REAL,
+    handle TEXT          -- where the destination put it
+);
+CREATE INDEX outbox_subject ON outbox (destination, subject);
+CREATE INDEX outbox_waiting ON outbox (destination) WHERE sent IS NULL;
+
+-- Spells in which the bot could not see or do something.
+CREATE TABLE troubles (
+    pk INTEGER PRIMARY KEY AUTOINCREMENT,
+    server TEXT,         -- NULL: the whole bot
+    kind TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    label TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    private INTEGER NOT NULL,  -- the subject is a Discord channel whose name not everyone may see
+    since REAL NOT NULL,
+    until REAL
+);
+CREATE INDEX troubles_open ON troubles (server, kind) WHERE until IS NULL;

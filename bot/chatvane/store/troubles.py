@@ -1,0 +1,87 @@
+"""Spells in which the bot could not see or do something."""
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from chatvane.records import Scope
+from chatvane.store.database import Database, transaction
+from chatvane.store.posts import within
+
+Kind = Literal["lost", "empty", "behind", "offline", "disconnected", "source", "failing", "withheld"]
+
+
+class Trouble(NamedTuple):
+    subject: str = ""
+    """A channel's id, or the name of a source or of a job."""
+    label: str = ""
+    detail: str = ""
+    private: bool = False
+    """The subject is a Discord channel whose name not every member may see."""
+
+
+class Spell(NamedTuple):
+    pk: int
+    kind: Kind
+    trouble: Trouble
+    since: float
+    until: float | None
+    """None while it lasts."""
+
+
+def report(db: Database, server: str | None, kind: Kind, current: Iterable[Trouble], now: float) -> None:
+    """States all of one kind that is wrong now, in a server or (None) the whole bot. The rest has ended."""
+    wanted = {trouble.subject: trouble for trouble in current}
+    rows = db.execute(
+        "SELECT pk, subject, label, detail, private FROM troubles "
+        "WHERE server IS ? AND kind = ? AND until IS NULL",
+        [server, kind],
+    )
+    stored = {pk: Trouble(*fields) for pk, *fields in rows}
+    if set(stored.values()) == set(wanted.values()):
+        return
+    with transaction(db):
+        for pk, old in stored.items():
+            if new := wanted.pop(old.subject, None):
+                db.execute("UPDATE troubles SET detail = ? WHERE pk = ?", [new.detail, pk])
+            else:
+                db.execute("UPDATE troubles SET until = ? WHERE pk = ?", [now, pk])
+        for trouble in wanted.values():
+            record(db, server, kind, trouble, now, None)
+
+
+def record(
+    db: Database, server: str | None, kind: Kind, trouble: Trouble, since: float, until: float | None
+) -> None:
+    db.execute(
+        "INSERT INTO troubles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", [server, kind, *trouble, since, until]
+    )
+
+
+def during(db: Database, scope: Scope) -> list[Spell]:
+    """The spells that touch the scope's window, oldest first. The operator gets every server's."""
+    rows = db.execute(
+        """SELECT pk, kind, since, until, subject, label, detail, private FROM troubles
+        WHERE (server IS NULL OR server = ? OR ?) AND since <= ? AND coalesce(until > ?, true) ORDER BY since""",
+        [scope.server, scope.places is None, scope.until, scope.since],
+    )
+    return [Spell(pk, kind, Trouble(*fields), since, until) for pk, kind, since, until, *fields in rows]
+
+
+def unscored(db: Database, since: float, until: float) -> bool:
+    """Whether any message that was collected live in this time still has no score."""
+    sql = """SELECT 1 FROM messages INDEXED BY messages_unscored
+        WHERE model IS NULL AND NOT bot AND text != '' AND time > ? AND time <= ? AND live AND label IS NULL"""
+    return db.execute(sql, [since, until]).fetchone() is not None
+
+
+def all_empty(db: Database, scope: Scope, at_least: int) -> bool:
+    """Whether people wrote at least so many messages in the scope, and none of them has text."""
+    inside, bounds = within(scope)
+    people = f"SELECT 1 FROM messages WHERE {inside} AND NOT bot"
+    if db.execute(f"{people} AND text != ''", bounds).fetchone():
+        return False
+    return db.execute(f"{people} LIMIT 1 OFFSET ?", [*bounds, at_least - 1]).fetchone() is not None
+
+
+def prune(db: Database, before: float) -> None:
+    db.execute("DELETE FROM troubles WHERE until < ?", [before])
