@@ -45,6 +45,11 @@ def read(db: Database, scope: Scope, limit: int | None = None) -> list[Post]:
     return select(db, scope, limit=limit)
 
 
+def sample(db: Database, scope: Scope, one_in: int) -> list[Post]:
+    """About one post in `one_in`, spread evenly over the window."""
+    return select(db, scope, "pk % ? = 0", [one_in])
+
+
 def by_pk(db: Database, scope: Scope, pks: Iterable[int]) -> list[Post]:
     return select(db, scope, "pk IN (SELECT value FROM json_each(?))", [as_list(pks)])
 

@@ -1,0 +1,73 @@
+"""What people are unhappy or happy about, with the messages that show it."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from chatvane import wording
+from chatvane.commands.context import Context
+from chatvane.document import Item, Quote
+from chatvane.records import Post
+from chatvane.store import posts
+from chatvane_analytics import drivers
+from chatvane_analytics.sentiment.score import Label
+
+# Subjects are found in an even sample of this size, so that a year costs what a busy week does.
+_SAMPLE = 5000
+_MOST_QUOTES = 8
+# A quote of about this many characters makes its point and fits a line or two.
+_GOOD_LENGTH = 110
+
+
+class Subject(NamedTuple):
+    name: str
+    posts: list[Post]
+    people: int
+    mentions: int
+
+
+class Sample:
+    """The window's posts or, where there are too many, an even share of them."""
+
+    def __init__(self, ctx: Context, messages: int) -> None:
+        self._one_in = math.ceil(messages / _SAMPLE) or 1
+        self.posts = posts.sample(ctx.db, ctx.scope, self._one_in)
+        self._corpus = drivers.Corpus(
+            [post.text for post in self.posts], [post.person for post in self.posts]
+        )
+
+    def subjects(self, label: Label, limit: int) -> list[Subject]:
+        subjects = []
+        for driver in self._corpus.drivers([post.label == label for post in self.posts], limit):
+            found = [self.posts[row] for row in driver.rows]
+            subjects.append(Subject(driver.subject, found, len({p.person for p in found}), driver.mentions))
+        return subjects
+
+    def item(self, subject: Subject) -> Item:
+        unhappy = subject.posts[0].label == "negative"
+        detail = f"{wording.people(subject.people)} {'unhappy' if unhappy else 'pleased'}"
+        detail += f", of {subject.mentions:,} who mentioned it"
+        if self._one_in > 1:
+            detail += f" in a sample of {len(self.posts):,} messages"
+        title = subject.name[0].upper() + subject.name[1:]
+        return Item(title, detail, best_quotes(subject.posts), "bad" if unhappy else "good")
+
+
+def best_quotes(candidates: Iterable[Post], limit: int = _MOST_QUOTES) -> list[Quote]:
+    return [Quote.of(post) for post in best(candidates)[:limit]]
+
+
+def best(candidates: Iterable[Post]) -> Sequence[Post]:
+    """One post a person and a text: the surest, most reacted to and most quotable first."""
+    people, texts, chosen = set(), set(), []
+    for post in sorted(candidates, key=_merit, reverse=True):
+        if post.person not in people and post.text not in texts:
+            people.add(post.person)
+            texts.add(post.text)
+            chosen.append(post)
+    return chosen
+
+
+def _merit(post: Post) -> float:
+    awkward = abs(math.log((len(post.text) + 1) / _GOOD_LENGTH))
+    return 2 * post.confidence + post.complaint + 0.3 * math.log1p(post.reactions) - 0.4 * awkward

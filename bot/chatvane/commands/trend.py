@@ -1,0 +1,112 @@
+"""Mood as figures and over time, as `mood`, `search`, `digest` and `report` show it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime, timedelta
+
+from chatvane import wording
+from chatvane.commands.context import Context
+from chatvane.commands.window import TICK
+from chatvane.document import Block, Figure, Figures, Series, Text, Timeline, Tone
+from chatvane.records import DAY, HOUR, MINUTE, Scope
+from chatvane.store import counts, marks
+from chatvane_analytics.mood import FEW_VOICES, Change, Mood, Voice, change
+
+_STEPS = (10 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
+_MOST_STEPS, _FEWEST_STEPS = 100, 8
+# With fewer people in a step, a line of shares is mostly noise.
+_VOICES_A_STEP = 30
+TONES: dict[Change | None, Tone] = {"better": "good", "worse": "bad", "same": "neutral", None: "neutral"}
+
+
+def first_midnight(ctx: Context) -> float:
+    """The local midnight that starts the window's first day."""
+    start = datetime.fromtimestamp(max(ctx.scope.since + 2 * TICK, 0), ctx.zone)
+    return start.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+
+
+def daily_voices(ctx: Context, scope: Scope) -> list[Voice]:
+    """Days are counted from the window's start, so that 24 hours are one day whenever they begin."""
+    return counts.voices(ctx.db, scope, scope.since, DAY + TICK)
+
+
+def step_for(scope: Scope, most: float) -> float:
+    """The finest round step of which the window holds at most `most`."""
+    fits = (step for step in _STEPS if scope.length / step <= most + 0.5)
+    return next(fits, _STEPS[-1] * math.ceil(scope.length / (_STEPS[-1] * most)))
+
+
+def by_step(ctx: Context, voices: Sequence[Voice], origin: float, step: float) -> dict[float, Mood]:
+    """The mood in each step of the window, by the step's start on the local clock."""
+    grouped = defaultdict(list)
+    for voice in voices:
+        grouped[voice.step].append(voice)
+    first, last = (int((time - origin) / step) for time in (ctx.scope.since + 2 * TICK, ctx.scope.until))
+    start = datetime.fromtimestamp(origin, ctx.zone)
+
+    def begins(n: int) -> float:
+        # Whole days follow the calendar, so that they keep their dates when the clocks change.
+        return (start + timedelta(seconds=n * step)).timestamp() if step >= DAY else origin + n * step
+
+    return {begins(n): Mood.of(grouped[n]) for n in range(first, last + 1)}
+
+
+def steps(ctx: Context, voices: int) -> dict[float, Mood]:
+    """The window's mood in steps as fine as its number of voices allows."""
+    origin = first_midnight(ctx)
+    step = step_for(ctx.scope, min(max(voices / _VOICES_A_STEP, _FEWEST_STEPS), _MOST_STEPS))
+    return by_step(ctx, counts.voices(ctx.db, ctx.scope, origin, step), origin, step)
+
+
+def chart(ctx: Context, moods: dict[float, Mood], usual: Mood) -> Timeline:
+    known = [mood if mood.voices >= FEW_VOICES else None for mood in moods.values()]
+    return Timeline(
+        "Mood over time",
+        list(moods),
+        [
+            Series("Negative", [mood and round(mood.negative, 1) for mood in known], "bad"),
+            Series("Positive", [mood and round(mood.positive, 1) for mood in known], "good"),
+        ],
+        unit="%",
+        usual=round(usual.negative, 1) if usual.voices >= FEW_VOICES else None,
+        marks=marks.read(ctx.db, ctx.scope),
+    )
+
+
+def signed(number: float) -> str:
+    return f"{round(number):+}".replace("-", "−") if round(number) else "0"
+
+
+def figures(now: Mood, before: Mood, against: str) -> list[Figure]:
+    """`against` names `before`, as in "usual" or "the period before"."""
+    moved = change(now, before)
+    words = {"better": "better than", "worse": "worse than", "same": "no clear change from"}
+    compared = f"{words[moved]} {against} ({signed(before.net)})" if moved else "on a scale of −100 to +100"
+    return [
+        Figure("Mood", signed(now.net), compared, TONES[moved]),
+        Figure("Positive", f"{now.positive:.0f}%", f"{wording.people(now.happy_people)}, at least once"),
+        Figure("Negative", f"{now.negative:.0f}%", f"{wording.people(now.unhappy_people)}, at least once"),
+        Figure("People", f"{now.people:,}", wording.count(now.messages, "message")),
+    ]
+
+
+def overview(ctx: Context, now: Mood, before: Mood, against: str, moods: dict[float, Mood]) -> list[Block]:
+    """The figures and their chart or, with too few people for shares, a sentence."""
+    if not now.messages:
+        return [Text("Nobody wrote anything in this window.")]
+    if now.voices < FEW_VOICES:
+        said = f"{wording.count(now.messages, 'message')} from {wording.people(now.people)}"
+        return [
+            Text(f"Too few to give a mood: {said}, {now.unhappy_people} unhappy, {now.happy_people} pleased.")
+        ]
+    blocks: list[Block] = [Figures(figures(now, before, against))]
+    if sum(mood.voices >= FEW_VOICES for mood in moods.values()) > 1:
+        blocks.append(chart(ctx, moods, before))
+    return blocks
+
+
+def as_json(mood: Mood) -> dict[str, float]:
+    counted = {name: value for name, value in asdict(mood).items() if not name.endswith("_votes")}
+    return counted | {name: round(getattr(mood, name), 1) for name in ("net", "positive", "negative")}

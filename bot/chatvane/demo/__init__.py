@@ -1,0 +1,1 @@
+"""A fictional community, replayed through the real pipeline."""
