@@ -6,5 +6,5 @@ class ChatvaneError(Exception):
 
 
 def describe(error: BaseException) -> str:
-    """A failure for logs and staff. An unexpected one gives its type alone, as its text may quote a message."""
+    """For logs and staff. An unexpected failure gives its type alone, as its text may quote a message."""
     return str(error) if isinstance(error, ChatvaneError) else f"an unexpected {type(error).__name__}"

@@ -17,6 +17,8 @@ else:
 
 Database = driver.Connection
 DatabaseError = driver.DatabaseError
+Unavailable = driver.OperationalError
+"""The database is locked, or its disk is full or failing."""
 
 _BUSY_SECONDS = 30
 _PLAIN_HEADER = b"SQLite format 3\0"

@@ -55,6 +55,10 @@ def of_server(db: Database, server: str) -> list[StoredPlace]:
     return list(map(StoredPlace._make, db.execute(f"{_SELECT} WHERE p.server = ?", [server])))
 
 
+def open_threads(db: Database, server: str) -> set[int]:
+    return {pk for (pk,) in db.execute("SELECT pk FROM places WHERE server = ? AND open_thread", [server])}
+
+
 def visible(db: Database, scope: Scope) -> dict[int, StoredPlace]:
     if scope.places is not None:
         return by_pk(db, scope.places)

@@ -10,3 +10,7 @@ def get(db: Database, name: str) -> str | None:
 
 def put(db: Database, name: str, value: str) -> None:
     db.execute("INSERT OR REPLACE INTO state VALUES (?, ?)", [name, value])
+
+
+def everything(db: Database) -> dict[str, str]:
+    return dict(db.execute("SELECT name, value FROM state"))
