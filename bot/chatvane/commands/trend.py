@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from statistics import median
 
 from chatvane import wording
 from chatvane.commands.context import Context
@@ -61,7 +62,10 @@ def steps(ctx: Context, voices: int) -> dict[float, Mood]:
 
 
 def chart(ctx: Context, moods: dict[float, Mood], usual: Mood) -> Timeline:
-    known = [mood if mood.voices >= FEW_VOICES else None for mood in moods.values()]
+    # The first and last steps may be slivers, whose few voices would make a false peak.
+    edges = {min(moods), max(moods)}
+    least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
+    known = [m if m.voices >= (least if time in edges else FEW_VOICES) else None for time, m in moods.items()]
     return Timeline(
         "Mood over time",
         list(moods),

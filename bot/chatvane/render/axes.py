@@ -26,6 +26,11 @@ def colours(series: Sequence[Series]) -> list[str]:
     return [next(neutral) if one.tone == "neutral" else TONES[one.tone] for one in series]
 
 
+def usual_name(chart: Timeline) -> str:
+    """`usual` belongs to the first series."""
+    return f"Usual {chart.series[0].name.lower()}" if len(chart.series) > 1 and not chart.bars else "Usual"
+
+
 def step(chart: Timeline) -> float:
     return min((later - time for time, later in pairwise(chart.times)), default=HOUR)
 

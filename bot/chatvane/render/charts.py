@@ -92,7 +92,9 @@ def _timeline(chart: Timeline, zone: tzinfo) -> Axes:
         else:
             axes.plot(middles, values, "o-", color=colour, label=name, lw=2, ms=3, clip_on=False)
     if chart.usual is not None:
-        axes.axhline(chart.usual, color=_FAINT, lw=1, ls=(0, (4, 3)), label="Usual")
+        axes.axhline(
+            chart.usual, color=_FAINT, lw=1, ls=(0, (4, 3)), label=_label(scales.usual_name(chart), 18)
+        )
     ticks = scales.value_ticks(chart)
     axes.set_yticks(ticks, [number(tick, "%" if chart.unit == "%" else "") for tick in ticks])
     times = scales.time_ticks(since, until, zone)

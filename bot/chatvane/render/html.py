@@ -36,7 +36,7 @@ def _templates() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(layout=layout, colours=axes.colours, tones=axes.TONES)
+    templates.globals.update(layout=layout, axes=axes)
     templates.filters.update(
         kind=lambda value: type(value).__name__,
         base64=lambda data: base64.b64encode(data).decode(),

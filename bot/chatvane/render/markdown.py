@@ -30,7 +30,7 @@ _BLOCK_START = re.compile(r"^\s*(\d*)([#+=-]|(?<=\d)[.)](?=\s))")
 def render(document: Document) -> str:
     parts = [f"# {_escape(document.title)}"]
     if document.subtitle:
-        parts.append(_escape(document.subtitle))
+        parts.append(_line(document.subtitle, document.zone))
     parts += filter(None, (_block(block, document.zone) for block in document.blocks))
     return "\n\n".join(parts)
 
