@@ -43,7 +43,11 @@ class Careful(nn.Module):
         super().__init__()
         # Dropout's random numbers cost a CPU a third of the time, and a few passes don't overfit.
         self.bert = AutoModel.from_pretrained(
-            BASE, add_pooling_layer=False, hidden_dropout_prob=0.0, attention_probs_dropout_prob=0.0
+            BASE,
+            add_pooling_layer=False,
+            hidden_dropout_prob=0.0,
+            attention_probs_dropout_prob=0.0,
+            attn_implementation="eager",  # On short texts the fused kernel's backward pass is slower.
         )
         del self.bert.encoder.layer[_LAYERS:]
         pieces = read_vocabulary(_base_vocabulary())
