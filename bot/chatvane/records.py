@@ -51,6 +51,8 @@ class Message:
     edited: float | None = None
     url: str | None = None
     """Only where the place's `url` can't give the link."""
+    variant: int = 0
+    """Tells apart a table's rows that share an id and a time."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,21 +6,24 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from chatvane.records import Cursor, Deletion, Edit, Event, Message, Place, Reaction
-from chatvane.store import places, state
+from chatvane.store import places, state, untitled
 from chatvane.store.database import Database, transaction
 
-_COLUMNS = "place, id, time, author, reply_to, reactions, bot, staff, forwarded, edited, live, url, text"
-_INSERT = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 13)})"
+_COLUMNS = """
+    place, id, time, author, reply_to, reactions, bot, staff, forwarded, edited, live, url, text, variant
+"""
+_INSERT = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 14)})"
 # What the bot sees now is current. A file's text wins only if it was edited later.
 _REFRESH = """
     UPDATE messages SET text = ?13, edited = coalesce(?10, edited), reactions = ?6
-    WHERE place = ?1 AND id = ?2 AND (text != ?13 OR reactions != ?6) AND coalesce(?10 >= edited, true)
+    WHERE place = ?1 AND id = ?2 AND variant = ?14
+        AND (text != ?13 OR reactions != ?6) AND coalesce(?10 >= edited, true)
 """
 _MERGE = """
     UPDATE messages SET
         text = iif(?10 > coalesce(edited, 0) OR text = '', ?13, text),
         edited = iif(?10 > coalesce(edited, 0), ?10, edited), reactions = max(reactions, ?6), live = 0
-    WHERE place = ?1 AND id = ?2 AND CAST(time AS INTEGER) = CAST(?3 AS INTEGER)
+    WHERE place = ?1 AND id = ?2 AND CAST(time AS INTEGER) = CAST(?3 AS INTEGER) AND variant = ?14
         AND (?10 > coalesce(edited, 0) OR (text = '' AND ?13 != '') OR ?6 > reactions OR live)
 """
 
@@ -62,11 +65,14 @@ def apply(db: Database, events: Iterable[Event], *, live: bool) -> Tally:
 def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> None:
     barred = {digest for (digest,) in db.execute("SELECT digest FROM forgotten")}
     kept = [m for m in messages if not (barred and m.author and member_digest(m.author) in barred)]
+    for m in set(messages).difference(kept) if len(kept) < len(messages) else ():
+        if m.place.parent and untitled.opens(m.place.key, m.place.name, m.id, m.text):
+            untitled.hide_title(db, m.place.source, m.place.key)
     pks = {place: places.save(db, place, live=live) for place in dict.fromkeys(m.place for m in kept)}
     rows = [
         (
             pks[m.place], m.id, m.time, m.author, m.reply_to, m.reactions,
-            m.bot, m.staff, m.forwarded, m.edited, live, m.url, m.text,
+            m.bot, m.staff, m.forwarded, m.edited, live, m.url, m.text, m.variant,
         )
         for m in kept
     ]  # fmt: skip

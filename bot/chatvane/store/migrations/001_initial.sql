@@ -30,6 +30,7 @@ CREATE TABLE messages (
     forwarded INTEGER NOT NULL,
     edited REAL,
     live INTEGER NOT NULL,  -- collected by the running bot, not imported
+    variant INTEGER NOT NULL DEFAULT 0,  -- for a table's row, a checksum of its text
     model TEXT,             -- the local model's version; NULL while the message waits to be scored
     scored_by TEXT,         -- whose verdict the next four hold: 'local:VERSION', 'llm:MODEL' or 'staff'
     label TEXT,
@@ -45,8 +46,8 @@ CREATE TABLE messages (
     url TEXT,
     text TEXT NOT NULL
 );
--- With the time in the key, two files that both number their rows from 1 lose nothing.
-CREATE UNIQUE INDEX messages_identity ON messages (place, id, CAST(time AS INTEGER));
+-- With the time and the variant in the key, two files that both number their rows from 1 lose nothing.
+CREATE UNIQUE INDEX messages_identity ON messages (place, id, CAST(time AS INTEGER), variant);
 -- Covers counts of mood and people, which then never read a text.
 CREATE INDEX messages_time ON messages (time, place, label, kind, author);
 CREATE INDEX messages_unscored ON messages (time) WHERE model IS NULL AND NOT bot AND text != '';
@@ -70,6 +71,9 @@ END;
 
 -- Members who asked to be forgotten, as SHA-256 of their id.
 CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+
+-- Threads whose title a forgotten member wrote.
+CREATE TABLE untitled (source TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (source, key)) WITHOUT ROWID;
 
 -- What /setup chose, as a JSON object of the keys that it set.
 CREATE TABLE servers (server TEXT PRIMARY KEY, settings TEXT NOT NULL) WITHOUT ROWID;
@@ -185,16 +189,15 @@ CREATE TABLE llm_spending (
     PRIMARY KEY (day, purpose, digest)
 ) WITHOUT ROWID;
 
--- All that is left of expired messages: counts by place and UTC day, of those up to `through`.
+-- All that is left of expired messages: counts by place and UTC day, whose noon is `time`.
 CREATE TABLE totals (
-    day INTEGER NOT NULL,
+    time REAL NOT NULL,
     place INTEGER NOT NULL REFERENCES places ON DELETE CASCADE,
-    through REAL NOT NULL,
     messages INTEGER NOT NULL,
-    voices REAL NOT NULL,
+    voices INTEGER NOT NULL,
     negative REAL NOT NULL,
     positive REAL NOT NULL,
-    PRIMARY KEY (day, place)
+    PRIMARY KEY (time, place)
 ) WITHOUT ROWID;
 CREATE INDEX totals_place ON totals (place);
 
