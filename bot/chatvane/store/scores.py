@@ -7,7 +7,7 @@ from chatvane.store import state
 from chatvane.store.database import Database, transaction
 from chatvane_analytics.sentiment.score import Score
 
-_WAITING = "model IS NULL AND NOT bot AND text != ''"
+WAITING = "model IS NULL AND NOT bot AND text != ''"
 # The LLM's and staff's verdicts outrank a newer local model. The text is compared because an edit may
 # have come in while the old one was being scored.
 _SAVE = """
@@ -32,14 +32,14 @@ def waiting(db: Database, limit: int) -> list[Unscored]:
     """Newest first, so that a backlog never delays an alert."""
     rows = db.execute(
         f"""SELECT m.pk, server, text FROM messages m INDEXED BY messages_unscored
-        JOIN places p ON p.pk = place WHERE {_WAITING} ORDER BY time DESC LIMIT ?""",
+        JOIN places p ON p.pk = place WHERE {WAITING} ORDER BY time DESC LIMIT ?""",
         [limit],
     )
     return list(map(Unscored._make, rows))
 
 
 def backlog(db: Database) -> int:
-    sql = f"SELECT count(*) FROM messages INDEXED BY messages_unscored WHERE {_WAITING}"
+    sql = f"SELECT count(*) FROM messages INDEXED BY messages_unscored WHERE {WAITING}"
     return int(db.execute(sql).fetchone()[0])
 
 

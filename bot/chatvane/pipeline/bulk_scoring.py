@@ -1,0 +1,129 @@
+"""Scoring a large backlog on other cores or machines, while this process goes on reading and writing."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import NamedTuple
+
+from chatvane.config import Config
+from chatvane.errors import ChatvaneError
+from chatvane.pipeline.score import load_scorer
+from chatvane.store import glossary, imports, scores
+from chatvane.store.database import Database
+from chatvane.store.scores import Unscored
+from chatvane_analytics.sentiment.score import Label, Score
+from chatvane_analytics.sentiment.scorer import model_version
+
+_BATCH = 1000
+# Each process holds its own copy of the model, and the one that writes can't keep up with more.
+_MOST_PROCESSES = 4
+
+_Scored = tuple[str, list[Score]]
+
+
+class Workers(NamedTuple):
+    executor: Executor
+    count: Callable[[], int]
+
+
+def score_texts(folder: Path | None, texts: Sequence[str], terms: Mapping[str, Label]) -> _Scored:
+    """What every worker runs, with the version of the model that it used."""
+    scorer = load_scorer(folder)
+    return scorer.version, scorer.score(texts, terms)
+
+
+def _version(folder: Path | None) -> str:
+    try:
+        return model_version(folder)
+    except ValueError:
+        return load_scorer(folder).version  # It says what is wrong with the folder.
+
+
+@contextmanager
+def processes() -> Iterator[Workers]:
+    """They start only when given work."""
+    count = min(os.cpu_count() or 1, _MOST_PROCESSES)
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
+    try:
+        yield Workers(pool, lambda: count)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _end_with_parent() -> None:
+    """A pool's workers would wait for ever after their parent is killed."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+class Backlog:
+    """Hands unscored messages to workers and saves what comes back."""
+
+    def __init__(self, db: Database, config: Config, workers: Workers, *, remote: bool = False) -> None:
+        self._db, self._folder, self._workers = db, config.models.sentiment, workers
+        self._version = _version(self._folder)
+        scores.requeue_outdated(db, self._version)
+        self._after = imports.before_waiting(db)
+        self._running: deque[tuple[list[Unscored], Future[_Scored]]] = deque()
+        self._in_use = remote
+        self.scored = 0
+
+    def advance(self) -> None:
+        """Saves what is ready and hands out full batches, without waiting."""
+        while self._running and self._running[0][1].done():
+            self._save_next()
+        self._hand_out(least=_BATCH)
+
+    def finish(self, progress: Callable[[int], object]) -> None:
+        # The second round takes what was edited behind the first.
+        for _ in range(2):
+            while self._hand_out(least=1) or self._running:
+                progress(self._save_next())
+            self._after = imports.before_waiting(self._db)
+
+    def _hand_out(self, least: int) -> bool:
+        # Several batches a worker, so that none runs dry while this process is busy with a file.
+        while len(self._running) < 4 * self._workers.count():
+            waiting = imports.waiting_after(self._db, self._after, _BATCH)
+            if len(waiting) < least:
+                break
+            self._after = waiting[-1].pk
+            self._in_use |= least == _BATCH
+            for server, group in groupby(sorted(waiting, key=lambda m: m.server), lambda m: m.server):
+                messages = list(group)
+                self._running.append((messages, self._start([m.text for m in messages], server)))
+        return bool(self._running)
+
+    def _start(self, texts: list[str], server: str) -> Future[_Scored]:
+        terms = glossary.terms(self._db, server)
+        if self._in_use:
+            return self._workers.executor.submit(score_texts, self._folder, texts, terms)
+        # For less than a batch, starting a worker would take longer than the scoring.
+        done: Future[_Scored] = Future()
+        done.set_result(score_texts(self._folder, texts, terms))
+        return done
+
+    def _save_next(self) -> int:
+        messages, future = self._running.popleft()
+        try:
+            version, results = future.result()
+        except BrokenExecutor as error:
+            raise ChatvaneError("A scoring process was killed. Run the import again to finish.") from error
+        if version != self._version:
+            raise ChatvaneError(f"A worker has the model {version}, not {self._version}. Install the same.")
+        scores.save(self._db, version, zip(messages, results, strict=True))
+        self.scored += len(messages)
+        return len(messages)

@@ -1,0 +1,104 @@
+"""DiscordChatExporter's JSON and CSV. Channels keep Discord's ids, so they merge with what the bot stored."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from chatvane.records import DISCORD, NO_SERVER, Message, Place
+from chatvane.sources.files import columns, jsontext, tables, times
+from chatvane.sources.files.reading import NOTICE, Reading, Record, Skip
+
+# Kinds that the exporter has no name for appear as Discord's numbers. 20 and 23 answer commands.
+_WRITTEN = {"Default", "Reply", "0", "19", "20", "23", "ChatInputCommand", "ContextMenuCommand"}
+_THREAD_STARTERS = {"ThreadStarterMessage", "21"}
+_OPEN_THREADS = {"GuildNewsThread", "GuildPublicThread", "10", "11"}
+_THREADS = {*_OPEN_THREADS, "GuildPrivateThread", "12"}
+_DIRECT_MESSAGES = "0"
+_EPOCH_MS = 1_420_070_400_000
+
+_CSV_COLUMNS = {"author", "date", "content", "attachments"}
+# "Server - Category - channel [id]", then perhaps a date range or a part number.
+_CSV_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
+# A CSV has no column for a message's kind. These are the exporter's own words for notices.
+_CSV_NOTICE = re.compile(
+    r"(?:Pinned a message|Joined the server|Started a thread|Added a recipient|Removed a recipient"
+    r"|Left the group|Changed the channel (?:icon|name)|Started a call(?: that lasted [\d,]+ minutes)?)\."
+    r"|Changed the channel name: .*"
+)
+
+
+def is_export(outline: Record) -> bool:
+    return isinstance(outline.get("guild"), dict) and "channel" in outline and "messages" in outline
+
+
+def read_json(stream: jsontext.Stream, outline: Record, reading: Reading) -> Iterator[Message]:
+    place = _place(str(outline["guild"]["id"]), outline["channel"])
+    if reading.options.server not in (NO_SERVER, place.server):
+        reading.notes.add(
+            "A Discord export stays with its own server and permissions, whatever --server says."
+        )
+    return reading.convert(jsontext.values(stream, "messages", "*"), lambda m: _message(m, place, reading))
+
+
+def _place(guild: str, channel: Record) -> Place:
+    server = NO_SERVER if guild == _DIRECT_MESSAGES else guild
+
+    def place(key: object, name: object, parent: Place | None = None) -> Place:
+        url = f"https://discord.com/channels/{server or '@me'}/{key}/"
+        return Place(DISCORD, str(key), str(name), server, parent, url)
+
+    # For a thread, the exporter gives its channel as the category.
+    if str(channel.get("type")) in _THREADS and channel.get("categoryId"):
+        thread = place(channel["id"], channel["name"], place(channel["categoryId"], channel["category"]))
+        return replace(thread, open_thread=str(channel["type"]) in _OPEN_THREADS)
+    return place(channel["id"], channel["name"])
+
+
+def _message(entry: Record, place: Place, reading: Reading) -> Message:
+    kind, text = str(entry.get("type", "Default")), entry.get("content") or ""
+    reference, author = entry.get("reference") or {}, entry["author"]
+    if kind not in _WRITTEN and not (kind in _THREAD_STARTERS and text and not reference):
+        raise Skip(NOTICE)
+    forwarded = entry.get("forwardedMessage")
+    if forwarded:
+        text = "\n".join(filter(None, (text, forwarded.get("content"))))
+    edited = entry.get("timestampEdited")
+    return Message(
+        place,
+        str(entry["id"]),
+        reading.seconds(times.parse(entry["timestamp"])),
+        text,
+        str(author["id"]),
+        None if forwarded or not reference.get("messageId") else str(reference["messageId"]),
+        tables.count(entry.get("reactions") or []),
+        bool(author.get("isBot")),
+        forwarded=bool(forwarded),
+        edited=reading.seconds(times.parse(edited)) if edited else None,
+    )
+
+
+def is_csv(table: tables.Table) -> bool:
+    return (
+        _CSV_COLUMNS <= set(map(columns.plain, table.names)) <= _CSV_COLUMNS | {"authorid", "reactions", ""}
+    )
+
+
+def read_csv(table: tables.Table, reading: Reading) -> Iterator[Message]:
+    rows = tables.Rows(table, reading, {"text": "Content", "time": "Date"})
+    rows.keep_empty = True
+    named = _CSV_NAME.fullmatch(table.channel)
+    place = named and Place(DISCORD, named[2], named[1], reading.options.server)
+
+    def message(row: Record) -> Message:
+        if _CSV_NOTICE.fullmatch(str(row.get("content"))):
+            raise Skip(NOTICE)
+        if str(row.get("authorid")).strip().isdigit():
+            row = {**row, "author": row["authorid"]}
+        read = rows.message(row)
+        if not place:
+            return read
+        # Discord's ids start with the time, so a link made from this one opens the channel at that moment.
+        moment = max(round(read.time * 1000) - _EPOCH_MS, 0) << 22
+        return replace(read, place=place, id=f"{moment}#{read.id}")
+
+    return reading.convert(table.rows(), message, table.unit)

@@ -1,0 +1,160 @@
+"""Tables laid out as rows of cells under a header: delimited text and worksheets."""
+
+import csv
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, time, timedelta
+from functools import partial
+from itertools import islice
+from typing import Any
+
+from chatvane.sources.files import columns, inputs, layout, limits
+from chatvane.sources.files.inputs import Input
+from chatvane.sources.files.reading import BadFile, Fault, Options, Reading, Record
+from chatvane.sources.files.tables import Table
+
+_Cells = Iterator[tuple[int, Sequence[Any] | Fault]]
+
+_DELIMITERS = ",;\t|"
+# How far down a title, filters and notes may push the header.
+_TITLE_ROWS = 50
+
+
+def delimited(file: Input, options: Options) -> Table:
+    csv.field_size_limit(limits.RECORD_CHARACTERS)
+    with file.text() as text:
+        top = [line[:20_000] for line in islice(inputs.lines(text), _TITLE_ROWS)]
+    # Each line is split alone, so that a stray quote in a title can't swallow the header.
+    splits = [
+        (number, mark, next(csv.reader([line], delimiter=mark, skipinitialspace=True), []))
+        for number, line in enumerate(top, 1)
+        for mark in _DELIMITERS
+    ]
+    start, mark, names = splits[_header([names for _, _, names in splits], options)]
+    cells = partial(_split, file, start, _quoting(file, start, mark))
+    return Table(names, partial(_rows, names, cells), "line", file.stem)
+
+
+def _quoting(file: Input, start: int, mark: str) -> dict[str, Any]:
+    """The first way of quoting that fits the whole file: the standard's, a database dump's, or none."""
+    standard = {"delimiter": mark, "skipinitialspace": True, "strict": True}
+    ways: list[dict[str, Any]] = [standard, standard | {"escapechar": "\\"}]
+    if mark == "\t":
+        ways.append(standard | {"quoting": csv.QUOTE_NONE})
+    fitting = (way for way in ways if not any(isinstance(row, Fault) for _, row in _split(file, start, way)))
+    return next(fitting, standard)
+
+
+def _split(file: Input, start: int, dialect: dict[str, Any]) -> _Cells:
+    with file.text() as text:
+        reader = csv.reader(islice(inputs.lines(text), start, None), **dialect)
+        while True:
+            first = start + reader.line_num + 1
+            try:
+                yield first, next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                last = start + reader.line_num
+                for number in range(first, last + 1):
+                    yield number, Fault("unbalanced quotation marks")
+
+
+def worksheets(file: Input, reading: Reading) -> Iterator[Table]:
+    """The chosen sheet, else every visible one that has a text and a time column."""
+    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with file.binary() as binary:
+        content = io.BytesIO(binary.read(limits.WORKBOOK_BYTES + 1))
+    _check_size(content)
+    chosen, refusals = reading.options.sheet, {}
+    try:
+        book = CalamineWorkbook.from_filelike(content)
+        sheets = [
+            sheet.name
+            for sheet in book.sheets_metadata
+            if sheet.typ == SheetTypeEnum.WorkSheet
+            and (
+                sheet.name.casefold() == chosen.casefold()
+                if chosen
+                else sheet.visible == SheetVisibleEnum.Visible
+            )
+        ]
+        for name in sheets:
+            try:
+                yield _worksheet(book.get_sheet_by_name(name), file.stem, reading.options)
+            except BadFile as refusal:
+                refusals[name] = refusal
+    except CalamineError as error:
+        raise BadFile(f"it is not a workbook that can be read ({error})") from error
+    if not sheets:
+        raise BadFile(f"it has no sheet called {chosen!r}. Its sheets are {', '.join(book.sheet_names)}")
+    if len(refusals) == len(sheets):
+        raise refusals[sheets[0]]
+    reading.notes.update(f"The sheet {name!r} has no text and time columns." for name in refusals)
+
+
+def _check_size(content: io.BytesIO) -> None:
+    size = len(content.getbuffer())
+    if zipfile.is_zipfile(content):
+        size = sum(member.file_size for member in zipfile.ZipFile(content).infolist())
+    if size > limits.WORKBOOK_BYTES:
+        raise BadFile(f"it unzips to more than {limits.WORKBOOK_BYTES // 10**6} MB. Save it as CSV")
+    content.seek(0)
+
+
+def _worksheet(sheet: Any, channel: str, options: Options) -> Table:
+    def cells(start: int) -> _Cells:
+        rows = islice(enumerate(sheet.iter_rows() if sheet.height else (), 1), start, None)
+        return ((number, list(map(_cell, row))) for number, row in rows)
+
+    top = [list(map(str, row)) for _, row in islice(cells(0), _TITLE_ROWS) if not isinstance(row, Fault)]
+    index = _header(top, options)
+    return Table(top[index], partial(_rows, top[index], partial(cells, index + 1)), "row", channel)
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return value.replace("_x000D_", "").replace("\r\n", "\n")
+    return str(value) if isinstance(value, date | time | timedelta) else value
+
+
+def _header(top: Sequence[Sequence[str]], options: Options) -> int:
+    """The index of the row that names most columns, text and time among them."""
+
+    def fields(names: Sequence[str]) -> dict[str, str]:
+        short = [name for name in names if len(name) <= 300]
+        found = {field: columns.candidates(field, short, options.columns) for field in columns.FIELDS}
+        return {field: names[0] for field, names in found.items() if names}
+
+    def merit(index: int) -> tuple[bool, int, int]:
+        found = fields(top[index])
+        usual = sum(field in options.columns or columns.is_usual(field, found[field]) for field in found)
+        complete = "text" in found and "time" in found and found["text"] != found["time"]
+        return complete, usual, len(top[index])
+
+    if not top:
+        raise BadFile("it is empty")
+    best = max(range(len(top)), key=merit)
+    complete, usual, _ = merit(best)
+    if not complete:
+        names = top[best] if usual else max(top[: len(_DELIMITERS)], key=len)
+        raise BadFile(
+            str(layout.missing("time" if "text" in fields(names) else "text", names, options.columns))
+        )
+    return best
+
+
+def _rows(names: Sequence[str], cells: Callable[[], _Cells]) -> Iterator[tuple[int, Record | Fault]]:
+    keys = [columns.plain(name) for name in names]
+    # Of two columns with one name, the first is read.
+    keys = [key if key not in keys[:index] else "" for index, key in enumerate(keys)]
+    width = len(keys)
+    for number, row in cells():
+        if isinstance(row, Fault):
+            yield number, row
+        elif any(str(cell).strip() for cell in row[width:]):
+            yield number, Fault("more cells than the header has; quote text that holds the delimiter")
+        elif row != names and any(str(cell).strip() for cell in row):
+            yield number, dict(zip(keys, row, strict=False))

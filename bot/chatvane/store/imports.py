@@ -1,0 +1,71 @@
+"""What importing and exporting ask of the database."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from chatvane.records import Message, Scope, StoredPlace
+from chatvane.store import places, posts
+from chatvane.store.database import Database, as_list
+from chatvane.store.scores import WAITING, Unscored
+
+EXPORTED = (
+    "id", "time", "channel", "thread", "author", "reply_to", "reactions", "bot", "text",
+    "label", "score", "confidence", "kind", "vader", "scored_by", "url",
+)  # fmt: skip
+
+
+class Twin(NamedTuple):
+    """A stored message with the id, time and text of one that is being imported."""
+
+    pk: int
+    place: StoredPlace
+
+
+def twins(db: Database, messages: Sequence[Message]) -> dict[tuple[str, float, str], list[Twin]]:
+    rows = db.execute(
+        """SELECT pk, place, id, time, text FROM messages INDEXED BY messages_time
+        WHERE time IN (SELECT value FROM json_each(?)) AND id IN (SELECT value FROM json_each(?))""",
+        [as_list({m.time for m in messages}), as_list(m.id for m in messages)],  # type: ignore[arg-type]
+    ).fetchall()
+    where = places.by_pk(db, {row[1] for row in rows})
+    found: dict[tuple[str, float, str], list[Twin]] = {}
+    for pk, place, key, time, text in rows:
+        found.setdefault((key, time, text), []).append(Twin(pk, where[place]))
+    return found
+
+
+def delete(db: Database, pks: Sequence[int]) -> None:
+    db.executemany("DELETE FROM messages WHERE pk = ?", [(pk,) for pk in pks])
+
+
+def before_waiting(db: Database) -> int:
+    """A pk that every unscored message comes after."""
+    first = f"SELECT min(pk) - 1 FROM messages INDEXED BY messages_unscored WHERE {WAITING}"
+    return int(db.execute(f"SELECT coalesce(({first}), (SELECT max(pk) FROM messages), 0)").fetchone()[0])
+
+
+def waiting_after(db: Database, pk: int, limit: int) -> list[Unscored]:
+    """Unscored messages in the order in which they were stored."""
+    rows = db.execute(
+        f"""SELECT m.pk, server, text FROM messages m NOT INDEXED CROSS JOIN places p ON p.pk = place
+        WHERE m.pk > ? AND {WAITING} ORDER BY m.pk LIMIT ?""",
+        [pk, limit],
+    )
+    return list(map(Unscored._make, rows))
+
+
+def exported(db: Database, scope: Scope) -> Iterator[dict[str, Any]]:
+    """Every message in the scope, bots' too, oldest first."""
+    inside, bounds = posts.within(scope)
+    rows = db.execute(
+        f"""SELECT id, time, nullif(channel, ''), thread, author, reply_to, reactions, bot, text,
+            label, score, confidence, kind, vader, scored_by, coalesce(url, link || id)
+        FROM messages INDEXED BY messages_time CROSS JOIN (
+            SELECT p.pk AS place, p.url AS link, coalesce(c.name, p.name) AS channel,
+                iif(c.pk IS NULL, NULL, p.name) AS thread
+            FROM places p LEFT JOIN places c ON c.pk = p.parent
+        ) USING (place)
+        WHERE {inside} ORDER BY time, pk""",
+        bounds,
+    )
+    return (dict(zip(EXPORTED, row, strict=True)) for row in rows)
