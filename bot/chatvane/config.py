@@ -126,6 +126,7 @@ class Llm(Section):
 class Config(Section):
     database: LocalPath = Field(default=Path("chatvane.db"), validate_default=True)
     key_file: LocalPath | None = None
+    privacy_policy: Annotated[str, AfterValidator(_web_address)] | None = None
     defaults: Server = Server()
     """For every server, and for channels that belong to none."""
     servers: dict[Id, Server] = {}

@@ -9,7 +9,7 @@ Purpose = Literal["scoring", "imports", "commands", "scheduled"]
 
 # Scoring and members' commands together leave a tenth, so an alert can always get its title.
 _SHARES: dict[Purpose, float] = {"scoring": 0.6, "imports": 1.0, "commands": 0.3, "scheduled": 0.3}
-# With the default cap, three or four summaries. It applies to one member's messages too.
+# With the default cap, five to ten summaries. It applies to one member's messages too.
 _ONE_MEMBER = 0.05
 # What scoring may spend ahead of the clock, so that the day doesn't start with nothing.
 _HEAD_START = HOUR
@@ -28,19 +28,18 @@ def day_of(now: float) -> int:
     return int(now // DAY)
 
 
-def member_share(cap: int) -> int:
-    return int(cap * _ONE_MEMBER)
+def used_up(cap: int, today: Sequence[Spending], purpose: Purpose) -> set[str]:
+    """The digests of members who have had their share. The request that passed it was let through."""
+    own = (spent for spent in today if spent.purpose == purpose and spent.digest)
+    return {spent.digest for spent in own if spent.tokens >= cap * _ONE_MEMBER}
 
 
 def left(cap: int, today: Sequence[Spending], now: float, purpose: Purpose, digest: str = "") -> float:
     """How many more tokens may be spent now."""
+    if digest in used_up(cap, today, purpose):
+        return 0
     share = _SHARES[purpose]
     if purpose == "scoring":
         share *= min((now % DAY + _HEAD_START) / DAY, 1)
-    same = [spent for spent in today if spent.purpose == purpose]
-    limits = [cap - sum(spent.tokens for spent in today), cap * share - sum(spent.tokens for spent in same)]
-    own = sum(spent.tokens for spent in same if spent.digest == digest)
-    # A member's first request is always allowed, or a small cap would refuse everybody.
-    if digest and own:
-        limits.append(member_share(cap) - own)
-    return min(limits)
+    of_all = cap - sum(spent.tokens for spent in today)
+    return min(of_all, cap * share - sum(spent.tokens for spent in today if spent.purpose == purpose))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from chatvane.records import Place, Scope, StoredPlace
+from chatvane.store import untitled
 from chatvane.store.database import Database, as_list
 
 _SELECT = """
@@ -17,7 +18,7 @@ def save(db: Database, place: Place, *, live: bool) -> int:
     values = {
         "source": place.source,
         "key": place.key,
-        "name": place.name,
+        "name": untitled.title(db, place.source, place.key, place.name) if place.parent else place.name,
         "server": place.server,
         "parent": place.parent and save(db, place.parent, live=live),
         "url": place.url,

@@ -50,6 +50,8 @@ CREATE TABLE messages (
 CREATE UNIQUE INDEX messages_identity ON messages (place, id, CAST(time AS INTEGER), variant);
 -- Covers counts of mood and people, which then never read a text.
 CREATE INDEX messages_time ON messages (time, place, label, kind, author);
+-- Finds what has expired without reading the imported archive.
+CREATE INDEX messages_live ON messages (time) WHERE live;
 CREATE INDEX messages_unscored ON messages (time) WHERE model IS NULL AND NOT bot AND text != '';
 
 CREATE VIRTUAL TABLE messages_fts USING fts5 (
@@ -72,8 +74,8 @@ END;
 -- Members who asked to be forgotten, as SHA-256 of their id.
 CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
--- Threads whose title a forgotten member wrote.
-CREATE TABLE untitled (source TEXT NOT NULL, key TEXT NOT NULL, PRIMARY KEY (source, key)) WITHOUT ROWID;
+-- Threads whose title a forgotten member wrote, as SHA-256 of their source and key.
+CREATE TABLE untitled (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- What /setup chose, as a JSON object of the keys that it set.
 CREATE TABLE servers (server TEXT PRIMARY KEY, settings TEXT NOT NULL) WITHOUT ROWID;
