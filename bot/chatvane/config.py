@@ -1,9 +1,10 @@
 """The settings file, validated once. Secrets come from the environment or the key file."""
 
 import os
+import re
 import tomllib
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -13,8 +14,10 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    StringConstraints,
     ValidationError,
     ValidationInfo,
+    model_validator,
 )
 
 from chatvane import schedule
@@ -123,6 +126,66 @@ class Llm(Section):
         return self.host.endswith(("openai.com", "openai.azure.com"))
 
 
+def _hashtag(tag: str) -> str:
+    if not re.fullmatch(r"#?[^\s#,/]+", tag):
+        raise ValueError(f"{tag!r} is not one hashtag")
+    return tag.removeprefix("#")
+
+
+def _account(did: str) -> str:
+    if not did.startswith("did:"):
+        raise ValueError(f"give the DID of {did!r}, which starts with did:, since a handle can change")
+    return did
+
+
+def _socket_address(url: str) -> str:
+    if not url.startswith(("ws://", "wss://")):
+        raise ValueError("it must start with wss:// or ws://")
+    return url
+
+
+Keywords = tuple[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)], ...]
+Hashtags = tuple[Annotated[str, AfterValidator(_hashtag)], ...]
+SourceAddress = Annotated[str, AfterValidator(_web_address), Field(repr=False)]
+
+
+class Source(Section):
+    """A live source outside Discord. Its section's name is its channel's."""
+
+    server: Id | None = None
+    exclude: Keywords = ()
+
+
+class Bluesky(Source):
+    keywords: Keywords = ()
+    hashtags: Hashtags = ()
+    accounts: tuple[Annotated[str, AfterValidator(_account)], ...] = ()
+    languages: tuple[Annotated[str, StringConstraints(to_lower=True, max_length=3)], ...] = ()
+    url: Annotated[str, AfterValidator(_socket_address)] = (
+        "wss://jetstream.us-east.bsky.network/xrpc/network.bsky.jetstream.subscribeEvents"
+    )
+
+    @model_validator(mode="after")
+    def _follows_something(self) -> Self:
+        if not (self.keywords or self.hashtags or self.accounts):
+            raise ValueError("give it keywords, hashtags or accounts to follow")
+        return self
+
+
+class Mastodon(Source):
+    url: SourceAddress
+    hashtags: Hashtags = Field(min_length=1)
+    token_variable: str | None = None
+    poll_seconds: float = Field(default=60, ge=1)
+
+
+class Feed(Source):
+    url: SourceAddress
+    keywords: Keywords = ()
+    staff: bool = False
+    poll_seconds: float = Field(default=300, ge=1)
+
+
 class Config(Section):
     database: LocalPath = Field(default=Path("chatvane.db"), validate_default=True)
     key_file: LocalPath | None = None
@@ -131,6 +194,9 @@ class Config(Section):
     """For every server, and for channels that belong to none."""
     servers: dict[Id, Server] = {}
     notify: dict[str, Notify] = {}
+    bluesky: dict[str, Bluesky] = {}
+    mastodon: dict[str, Mastodon] = {}
+    feeds: dict[str, Feed] = {}
     models: Models = Models()
     llm: Llm = Llm()
 
