@@ -108,14 +108,19 @@ CREATE TABLE subjects (
     number INTEGER NOT NULL,
     muted INTEGER NOT NULL DEFAULT 0,
     fixed REAL,            -- when staff marked the issue fixed
+    merged_into INTEGER,   -- the number of the issue that took its reports
     UNIQUE (server, family, number)
 );
-CREATE TABLE subject_messages (
+CREATE TABLE issue_messages (
     message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
     subject INTEGER NOT NULL REFERENCES subjects ON DELETE CASCADE,
     PRIMARY KEY (message, subject)
 ) WITHOUT ROWID;
-CREATE INDEX subject_messages_subject ON subject_messages (subject);
+CREATE INDEX issue_messages_subject ON issue_messages (subject);
+
+-- The last few ways in which a window was cut into topics, as pairs of message pk and topic number.
+-- They hold numbers alone, and a pk is never used again, so a deleted message leaves nothing here.
+CREATE TABLE topic_runs (pk INTEGER PRIMARY KEY, server TEXT NOT NULL, pairs BLOB NOT NULL);
 
 -- A title shows only to readers who can see all its sources. It leaves with any one of them or, if
 -- staff wrote it, with the last.
@@ -138,7 +143,7 @@ CREATE TRIGGER title_source_deleted AFTER DELETE ON title_sources BEGIN
 END;
 CREATE TRIGGER subjects_message_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
     DELETE FROM vectors WHERE message = new.pk;
-    DELETE FROM subject_messages WHERE message = new.pk;
+    DELETE FROM issue_messages WHERE message = new.pk;
     DELETE FROM title_sources WHERE message = new.pk;
 END;
 
