@@ -36,7 +36,9 @@ def run(ctx: Context, text: str | None = None, message: str | None = None, llm: 
     [local] = scorer.score([text], terms)
     scored_by = f"local:{scorer.version}"
     verdict, score = Verdict(local.label, local.confidence, local.kind, local.complaint > 0.5), local.score
-    note = _doubt(ctx, local, post) if local.ambiguity else ""
+    if post:
+        (scored_by, verdict), score = verdicts.of(ctx.db, post), post.score
+    note = _doubt(ctx, local, post) if local.ambiguity and scored_by.startswith("local") else ""
     # In chat the text may be another member's, from a channel that is not watched: it is sent only if asked.
     if llm or (ctx.config.llm.model and local.ambiguity and not post and ctx.caller is None):
         answer = escalate.try_out(ctx.db, ctx.config, ctx.now, post or text, terms, ctx.caller)
@@ -45,9 +47,6 @@ def run(ctx: Context, text: str | None = None, message: str | None = None, llm: 
             note = "The stored score was not changed." if post else ""
         else:
             note = f"The LLM gave no verdict: {answer}."
-    elif post:
-        (scored_by, verdict), score = verdicts.of(ctx.db, post), post.score
-        note = note if scored_by.startswith("local") else ""
     pulls = {} if local.foreign else _pulls(ctx, text, terms, local)
     used = {term: terms[term] for term in terms_in(text, terms)}
 

@@ -14,6 +14,10 @@ _MOST_READ = 4000
 _GIVEN_NAMES = frozenset((Path(__file__).parent / "given_names.txt").read_text(encoding="utf-8").split())
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ]{1,20}\b"
 _SECRET_WORD = r"(?:pass(?:word|wd|phrase|code)|\bpwd?|\bpin|secret|token|(?:api|access|private)[ _-]?key)"
+_SAID_OF_PASSWORDS = (
+    "wrong|incorrect|invalid|correct|right|fine|ok|okay|not|no|too|still|now|never|always|just|the|a|an|in|"
+    "gone|lost|broken|reset|blank|empty|weak|expired|rejected|refused|changed|accepted|required|being|working"
+)
 
 # In order: each rule may rely on those above having run.
 _RULES = tuple(
@@ -29,8 +33,9 @@ _RULES = tuple(
         (r"(?<!\w)(?:@[\w.-]*\w|/?u/[\w-]+)(?:#\d{4})?|\b[\w.]{2,32}#\d{4}\b", "[name]"),
         (r"(?i)([/\\](?:home|users)[/\\])[^/\\\s]+", r"\1[name]"),
         (r"(?i)\b((?:seed|recovery) (?:phrase|words) ?(?:is|are|:|=):?)(?: [a-z]+,?){11,24}", r"\1 [secret]"),
-        (rf"(?i)({_SECRET_WORD}[\"']? ?[:=] ?)\S+", r"\1[secret]"),
-        # After "is", only what doesn't look like a word: "my password is wrong" is a report.
+        (rf"(?i)({_SECRET_WORD}[\"']? ?[:=] ?)(?:\"[^\"]*\"|\S+)", r"\1[secret]"),
+        (rf"(?i)(\bpass(?:word|phrase|code) (?:is|was):? )(?!(?:{_SAID_OF_PASSWORDS})\b)\S+", r"\1[secret]"),
+        # Otherwise only what doesn't look like a word: "the token is broken" is a report.
         (
             rf"((?i:{_SECRET_WORD}|bearer)(?: is| was)? )(?=\S*(?:\d|[a-z][A-Z]|\w[!@#$%&*_]\w))\S+",
             r"\1[secret]",
@@ -44,7 +49,7 @@ _RULES = tuple(
         (r"(?<![\w+/=-])(?=[\w+/=-]*\d)(?=[\w+/=-]*[A-Za-z])[\w+/=-]{20,}(?:\.[\w+/=-]+)*", "[secret]"),
         (r"(?<![A-Za-z])(?=(?:[a-z]*[A-Z]){6})(?=[A-Z]*[a-z])[A-Za-z]{24,}", "[secret]"),
         # Seven digits or more, however grouped, unless they are a date: phones, cards and ids.
-        (r"(?<![\d-])(?!\d{4}-\d\d-\d\d\b)[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,}", "[number]"),
+        (r"(?<!\d)(?<!\d-)(?!\d{4}-\d\d-\d\d\b)[+(]{0,2}\d(?:[ ()./-]{0,3}\d){6,}", "[number]"),
         (
             rf"\b((?i:my name is|my name's|call me|i am|i'm|hi|hey|hello|dear|thanks|thank you|cheers),? )"
             rf"{_CAPITALISED}(?: {_CAPITALISED})?",

@@ -31,7 +31,7 @@ def forget(db: Database, member: str) -> None:
         ).fetchall()
         for source, key, name, message, text in threads:
             if opens(key, name, message, text):
-                hide_title(db, source, key)
+                hide_title(db, source, key, name)
         places = [
             pk for (pk,) in db.execute("DELETE FROM messages WHERE author = ? RETURNING place", [member])
         ]

@@ -15,10 +15,11 @@ _SELECT = """
 
 def save(db: Database, place: Place, *, live: bool) -> int:
     """The place's pk. A file is older than what the bot sees, so an import only fills in blanks."""
+    place = untitled.as_stored(db, place) if place.parent else place
     values = {
         "source": place.source,
         "key": place.key,
-        "name": untitled.title(db, place.source, place.key, place.name) if place.parent else place.name,
+        "name": place.name,
         "server": place.server,
         "parent": place.parent and save(db, place.parent, live=live),
         "url": place.url,
