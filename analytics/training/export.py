@@ -13,7 +13,7 @@ from training.careful import Careful
 from training.quick import Quick
 
 _RUNTIME = "com.microsoft"
-_FUSED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "SkipLayerNormalization", "FastGelu")
+_FUSED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "FastGelu")
 # Without VNNI, x86 adds two products of an activation (to 255) and a weight in 16 bits, which
 # saturates unless weights stay within 7 bits.
 _LARGEST_WEIGHT = 63
@@ -52,7 +52,9 @@ class _Graph:
     def save(self, features: str, heads: nn.Linear, path: Path) -> None:
         logits = self.node("Gemm", features, heads.weight, heads.bias, transB=1)
         sizes = torch.tensor([head.stop - head.start for head in HEADS])
-        by_head = [self.node("Softmax", part) for part in self.nodes(len(HEADS), "Split", logits, sizes, axis=1)]
+        by_head = [
+            self.node("Softmax", part) for part in self.nodes(len(HEADS), "Split", logits, sizes, axis=1)
+        ]
         graph = helper.make_graph(
             [*self._nodes, helper.make_node("Concat", by_head, ["probabilities"], axis=1)],
             path.stem,
@@ -78,7 +80,9 @@ def export_quick(network: Quick, path: Path) -> None:
         before, after = (graph.node("Pad", states, torch.tensor(shift)) for shift in shifts)
         return graph.node("Concat", before, states, after, axis=2)
 
-    phrases = graph.node("Relu", graph.linear(windows(graph.embed(network.embedding.weight)), network.phrases))
+    phrases = graph.node(
+        "Relu", graph.linear(windows(graph.embed(network.embedding.weight)), network.phrases)
+    )
     gist = graph.linear(graph.node("ReduceMax", phrases, axes=[1]), network.context)
     clauses = graph.node("Add", graph.linear(windows(phrases), network.clauses), gist)
     clauses = graph.node("Add", graph.node("Relu", clauses), phrases)
@@ -93,7 +97,9 @@ def export_careful(network: Careful, path: Path) -> None:
     config, embeddings = network.bert.config, network.bert.embeddings
 
     def add_and_norm(states: str, skip: str, norm: nn.LayerNorm) -> str:
-        return graph.node("SkipLayerNormalization", states, skip, norm.weight, norm.bias, epsilon=norm.eps)
+        # After an Add, the runtime would fuse these into SkipLayerNormalization, six times as slow.
+        total = graph.node("Sum", states, skip)
+        return graph.node("LayerNormalization", total, norm.weight, norm.bias, epsilon=norm.eps)
 
     places = embeddings.position_embeddings.weight[:_POSITIONS] + embeddings.token_type_embeddings.weight[0]
     length = graph.node("Shape", "tokens", start=1)

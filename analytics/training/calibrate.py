@@ -1,0 +1,49 @@
+"""Choose the settings that make probabilities honest and the cascade cheap, on held-out examples."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import nn
+
+from chatvane_analytics.sentiment.cascade import joint_opinion
+from chatvane_analytics.sentiment.network import HEADS, KIND, MOOD, Opinion
+from training.fit import loss
+from training.mixture import Floats, Lessons
+
+_TEMPERATURES = np.arange(0.6, 2.5, 0.02)
+# What the cascade may lose, in mood or kind, against asking both networks about everything.
+_ACCURACY_GIVEN_UP = 0.004
+# The share of chat that is worth an LLM's time.
+_AMBIGUOUS_SHARE = 0.15
+
+
+def cool(heads: nn.Linear, logits: Floats, held_out: Lessons) -> None:
+    """Divide each head's weights by the temperature at which it best predicts `held_out`."""
+    targets = torch.from_numpy(held_out.targets)
+    for number, head in enumerate(HEADS):
+        weights = torch.from_numpy(held_out.weights) * torch.eye(len(HEADS))[number]
+        losses = [loss(torch.from_numpy(logits) / heat, targets, weights).item() for heat in _TEMPERATURES]
+        temperature = _TEMPERATURES[np.argmin(losses)]
+        heads.weight.data[head] /= temperature
+        heads.bias.data[head] /= temperature
+
+
+def thresholds(quick: Floats, careful: Floats, held_out: Lessons) -> tuple[float, float]:
+    """Return `pass_on_above` and `ambiguous_below`, given both networks' probabilities on chat."""
+    alone = [Opinion.of(output) for output in quick.tolist()]
+    joint = list(map(joint_opinion, quick.tolist(), careful.tolist()))
+    enough = _accuracies(joint, held_out) - _ACCURACY_GIVEN_UP
+    for doubt in np.arange(0.6, -0.01, -0.01):
+        final = [both if first.doubt > doubt else first for first, both in zip(alone, joint, strict=True)]
+        if (_accuracies(final, held_out) >= enough).all():
+            break
+    confidence = np.quantile([max(opinion.moods) for opinion in final], _AMBIGUOUS_SHARE)
+    return round(max(0.0, float(doubt)), 2), round(float(confidence), 2)
+
+
+def _accuracies(opinions: Sequence[Opinion], held_out: Lessons) -> Floats:
+    """The share of right moods, and of right kinds."""
+    guesses = np.array([(np.argmax(opinion.moods), np.argmax(opinion.kinds)) for opinion in opinions])
+    truths = np.stack([held_out.targets[:, head].argmax(1) for head in (MOOD, KIND)], 1)
+    return np.asarray((guesses == truths).mean(0), np.float32)
