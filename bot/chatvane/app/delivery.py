@@ -12,7 +12,7 @@ from chatvane.errors import ChatvaneError, describe
 from chatvane.pipeline import health
 from chatvane.records import MINUTE
 from chatvane.store import outbox
-from chatvane.store.database import Database, DatabaseError
+from chatvane.store.database import Database, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -71,15 +71,15 @@ def _try(db: Database, config: Config, destination: Destination, row: outbox.Wai
         reference = hashlib.sha256(f"{destination.name} {row.pk} {row.queued}".encode()).hexdigest()[:8]
         earlier = outbox.handle(db, destination.name, row.parcel.subject)
         handle = document and destination.send(Posting(document, news, reference, earlier, row.begun))
-    except DatabaseError:
+    except Unavailable:
         raise
     except Exception as error:
-        unexpected = not isinstance(error, ChatvaneError)
+        cause, unexpected = describe(error), not isinstance(error, ChatvaneError)
         log.warning(
-            "The %s for %s failed: %s", row.parcel.command, destination.name, describe(error), exc_info=unexpected
-        )  # fmt: skip
+            "The %s for %s failed: %s", row.parcel.command, destination.name, cause, exc_info=unexpected
+        )
         if document or row.failures < _MOST_FAILURES:
-            outbox.fail(db, row.pk, describe(error), now)
+            outbox.fail(db, row.pk, cause, now)
             return False
         handle = None
     outbox.finish(db, row.pk, handle, now)
@@ -92,12 +92,11 @@ def _write(
     if parcel.command != NOTICE:
         return answer(db, config, reader, Request.of(parcel.command, parcel.arguments), now).document
     current = health.current(db, reader.scope, now)
-    return notice([current[pk] for pk in parcel.arguments["spells"] if pk in current])
+    problems = [current[pk] for pk in parcel.arguments["spells"] if pk in current]
+    return notice(problems) if problems else None
 
 
-def notice(problems: list[str]) -> Document | None:
-    if not problems:
-        return None
+def notice(problems: list[str]) -> Document:
     lines = [Text(problem) for problem in dict.fromkeys(problems)]
     closing = Text("Until this is fixed, silence does not mean that all is well.", "small")
     return Document("Chatvane isn't seeing everything", [*lines, closing], tone="warning")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from chatvane import schedule, wording
 from chatvane.app.delivery import NOTICE, Destination, deliver
 from chatvane.config import Config
-from chatvane.pipeline import health
+from chatvane.pipeline import health, retention
 from chatvane.records import DAY, MINUTE
 from chatvane.store import outbox, servers, state, troubles
 from chatvane.store.database import Database, transaction
@@ -89,8 +89,6 @@ def serve(db: Database, config: Config, destination: Destination, now: float) ->
 
 def tidy(db: Database, config: Config, now: float) -> None:
     """Deletes what has expired."""
-    from chatvane.pipeline import retention
-
     retention.sweep(db, config, now)
     outbox.prune(db, now - _KEEP_POSTS)
     troubles.prune(db, now - _KEEP_TROUBLES)

@@ -13,7 +13,9 @@ from chatvane.store.troubles import Kind, Spell, Trouble
 # Shorter spells mend themselves (a reconnect, a feed's hiccup, an edit to permissions) and go unmentioned.
 _GRACE: dict[Kind, float] = {
     "lost": MINUTE,
+    "unread": 5 * MINUTE,
     "empty": 0,
+    "mute": MINUTE,
     "behind": 2 * MINUTE,
     "offline": 5 * MINUTE,
     "disconnected": 5 * MINUTE,
@@ -31,6 +33,8 @@ _NOW: dict[Kind, str] = {
     "lost": "Chatvane can't read {label}. Give it View Channel and Read Message History there, or stop "
     "watching it with /setup.",
     "empty": f"Messages arrive without their text, so nothing is being scored. {_INTENT}",
+    "unread": "Discord keeps failing to give message history, so some messages are missing for now.",
+    "mute": "Chatvane can't post in the staff channel: {detail}.",
     "behind": "Scoring has fallen behind the chat, so alerts may be late.",
     "disconnected": "Chatvane has lost its connection to Discord and keeps trying.",
     "source": "{label} is failing: {detail}.",
@@ -39,8 +43,10 @@ _NOW: dict[Kind, str] = {
 _PAST: dict[Kind, str] = {
     "lost": "Chatvane couldn't read {label} {when}.",
     "empty": f"Messages arrived without their text {{when}}. {_INTENT}",
+    "unread": "Message history could not be read {when}.",
+    "mute": "Chatvane couldn't post in the staff channel {when}.",
     "behind": "Scoring was behind {when}, so alerts may have been late.",
-    "offline": "Chatvane was not running {when}, so it raised no alerts.",
+    "offline": "Chatvane was down {when}, so it raised no alerts.",
     "disconnected": "Chatvane was cut off from Discord {when}, so it raised no alerts.",
     "source": "{label} was failing {when}.",
     "failing": "{label} was failing {when}.",

@@ -47,18 +47,32 @@ def empty() -> Database:
     return db
 
 
-def apply_key(db: Database, key: str | None) -> None:
-    if key is None:
-        return
-    db.execute("PRAGMA cipher_log_level = NONE")
-    # 64 hex digits, as `init` writes, are the key itself. A passphrase is stretched, which takes 0.1 s.
-    raw = len(key) == 64 and not key.strip("0123456789abcdefABCDEF")
-    literal = (f"x'{key}'" if raw else key).replace("'", "''")
-    db.execute(f"PRAGMA key = '{literal}'")
+def open_bare(path: Path, key: str | None) -> Database:
+    """A file to copy into, without a schema."""
+    db = driver.connect(path, isolation_level=None)
+    _apply_key(db, key)
+    return db
+
+
+def is_plain(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(_PLAIN_HEADER)) == _PLAIN_HEADER
+
+
+def key_text(key: str) -> str:
+    """64 hex digits, as `init` writes, are the key itself. A passphrase is stretched, which takes 0.1 s."""
+    return f"x'{key}'" if len(key) == 64 and not key.strip("0123456789abcdefABCDEF") else key
+
+
+def _apply_key(db: Database, key: str | None) -> None:
+    if key is not None:
+        db.execute("PRAGMA cipher_log_level = NONE")
+        literal = key_text(key).replace("'", "''")
+        db.execute(f"PRAGMA key = '{literal}'")
 
 
 def _prepare(db: Database, path: Path, key: str | None) -> None:
-    apply_key(db, key)
+    _apply_key(db, key)
     try:
         (version,) = db.execute("PRAGMA user_version").fetchone()
         (application,) = db.execute("PRAGMA application_id").fetchone()
@@ -88,8 +102,7 @@ def _prepare(db: Database, path: Path, key: str | None) -> None:
 
 
 def _why_unreadable(path: Path, key: str | None) -> str:
-    with path.open("rb") as file:
-        plain = file.read(len(_PLAIN_HEADER)) == _PLAIN_HEADER
+    plain = is_plain(path)
     if plain and key:
         return f"{path} is not encrypted, but a key is set. Unset the key, or name another file with --db."
     if plain:

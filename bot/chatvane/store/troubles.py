@@ -4,10 +4,13 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from chatvane.records import Scope
-from chatvane.store.database import Database, transaction
+from chatvane.store.database import Database, as_list, transaction
 from chatvane.store.posts import within
 
-Kind = Literal["lost", "empty", "behind", "offline", "disconnected", "source", "failing", "withheld"]
+Kind = Literal[
+    "lost", "unread", "empty", "mute", "withheld", "disconnected", "behind", "offline", "source", "failing"
+]
+DISCORD_KINDS: tuple[Kind, ...] = ("lost", "unread", "empty", "mute", "withheld", "disconnected")
 
 
 class Trouble(NamedTuple):
@@ -28,13 +31,23 @@ class Spell(NamedTuple):
     """None while it lasts."""
 
 
-def report(db: Database, server: str | None, kind: Kind, current: Iterable[Trouble], now: float) -> None:
-    """States all of one kind that is wrong now, in a server or (None) the whole bot. The rest has ended."""
+def report(
+    db: Database,
+    server: str | None,
+    kind: Kind,
+    current: Iterable[Trouble],
+    now: float,
+    subject: str | None = None,
+) -> None:
+    """States all that is wrong now of one kind, or of one subject of it. The rest has ended.
+
+    A `server` of None is the whole bot.
+    """
     wanted = {trouble.subject: trouble for trouble in current}
     rows = db.execute(
         "SELECT pk, subject, label, detail, private FROM troubles "
-        "WHERE server IS ? AND kind = ? AND until IS NULL",
-        [server, kind],
+        "WHERE server IS ? AND kind = ? AND until IS NULL AND subject = coalesce(?, subject)",
+        [server, kind, subject],
     )
     stored = {pk: Trouble(*fields) for pk, *fields in rows}
     if set(stored.values()) == set(wanted.values()):
@@ -42,11 +55,22 @@ def report(db: Database, server: str | None, kind: Kind, current: Iterable[Troub
     with transaction(db):
         for pk, old in stored.items():
             if new := wanted.pop(old.subject, None):
-                db.execute("UPDATE troubles SET detail = ? WHERE pk = ?", [new.detail, pk])
+                db.execute(
+                    "UPDATE troubles SET label = ?, detail = ?, private = ? WHERE pk = ?", [*new[1:], pk]
+                )
             else:
                 db.execute("UPDATE troubles SET until = ? WHERE pk = ?", [now, pk])
         for trouble in wanted.values():
             record(db, server, kind, trouble, now, None)
+
+
+def end(db: Database, kinds: Iterable[Kind], spared: Iterable[str], now: float) -> None:
+    """Ends the spells of these kinds in every server, but for those of the `spared` subjects."""
+    db.execute(
+        """UPDATE troubles SET until = ? WHERE until IS NULL
+        AND kind IN (SELECT value FROM json_each(?)) AND subject NOT IN (SELECT value FROM json_each(?))""",
+        [now, as_list(kinds), as_list(spared)],
+    )
 
 
 def record(
@@ -61,7 +85,8 @@ def during(db: Database, scope: Scope) -> list[Spell]:
     """The spells that touch the scope's window, oldest first. The operator gets every server's."""
     rows = db.execute(
         """SELECT pk, kind, since, until, subject, label, detail, private FROM troubles
-        WHERE (server IS NULL OR server = ? OR ?) AND since <= ? AND coalesce(until > ?, true) ORDER BY since""",
+        WHERE (server IS NULL OR server = ? OR ?) AND since <= ? AND coalesce(until > ?, true)
+        ORDER BY since""",
         [scope.server, scope.places is None, scope.until, scope.since],
     )
     return [Spell(pk, kind, Trouble(*fields), since, until) for pk, kind, since, until, *fields in rows]
@@ -70,7 +95,8 @@ def during(db: Database, scope: Scope) -> list[Spell]:
 def unscored(db: Database, since: float, until: float) -> bool:
     """Whether any message that was collected live in this time still has no score."""
     sql = """SELECT 1 FROM messages INDEXED BY messages_unscored
-        WHERE model IS NULL AND NOT bot AND text != '' AND time > ? AND time <= ? AND live AND label IS NULL"""
+        WHERE model IS NULL AND NOT bot AND text != '' AND time > ? AND time <= ?
+        AND live AND label IS NULL"""
     return db.execute(sql, [since, until]).fetchone() is not None
 
 

@@ -1,0 +1,73 @@
+"""Destinations outside Discord: Slack, Telegram, e-mail, webhooks and whatever else Apprise reaches."""
+
+import os
+from dataclasses import replace
+from string import Template
+
+from chatvane.app.answers import Reader
+from chatvane.app.delivery import Destination, Posting
+from chatvane.config import Config, Notify
+from chatvane.errors import ChatvaneError
+from chatvane.records import DISCORD, NO_SERVER
+from chatvane.render import markdown
+from chatvane.render.text import printable
+from chatvane.store import places, servers
+from chatvane.store.database import Database
+
+_SECONDS = 30
+_TYPES = {"neutral": "info", "good": "success", "bad": "failure", "warning": "warning"}
+
+
+class Notifier:
+    def __init__(self, name: str, settings: Notify) -> None:
+        import apprise
+
+        self.name, self._settings = name, settings
+        url = Template(settings.url)
+        # Apprise would otherwise keep tokens and caches in files of its own.
+        self._apprise = apprise.Apprise(asset=apprise.AppriseAsset(storage_mode="memory"))
+        if unset := [name for name in url.get_identifiers() if name.isupper() and name not in os.environ]:
+            raise ChatvaneError(f"notify.{name}.url needs the environment variable {unset[0]}. Set it.")
+        if not self._apprise.add(url.safe_substitute(os.environ)):
+            raise ChatvaneError(
+                f"notify.{name}.url is not an address that Apprise knows. "
+                "Write it like slack://TOKEN/#channel, tgram://TOKEN/CHAT or json://host/path."
+            )
+
+    def server(self, db: Database, config: Config) -> str:
+        known = servers.known(db, config)
+        return self._settings.server or (known[0] if len(known) == 1 else NO_SERVER)
+
+    def destination(self, db: Database, server: str, public: frozenset[int], waiting: bool) -> Destination:
+        """Besides Discord's `public` places it gets live sources, attached imports and what is listed."""
+        from chatvane.sources import live
+
+        listed = {name.removeprefix("#").casefold() for name in self._settings.channels}
+        own = {place.pk: place for key in {server, NO_SERVER} for place in places.of_server(db, key)}
+        named = {
+            pk for pk, p in own.items() if listed & {p.key.casefold(), (p.thread or p.channel).casefold()}
+        }
+        open_threads = places.open_threads(db, server)
+        visible = public | {
+            pk
+            for pk, place in own.items()
+            if pk in named
+            or (place.channel_pk in named and (place.source != DISCORD or pk in open_threads))
+            or (place.source != DISCORD and (place.server != NO_SERVER or place.source in live.SOURCES))
+        }
+        alerts, digests = self._settings.alerts, self._settings.digests
+        return Destination(
+            f"notify {self.name}", Reader(server, visible), self._send, alerts, digests, waiting
+        )
+
+    def _send(self, posting: Posting) -> None:
+        """These services can't edit a message, so they get only what is news."""
+        if posting.news == "update":
+            return
+        document = posting.document
+        # Services differ in whether they read markup in a title, so it gets none that links or pings.
+        title = printable(document.title).translate(str.maketrans("<>[]@", "‹›()＠"))
+        body = markdown.render(replace(document, title="")).removeprefix("# ").strip()
+        result = self._apprise.notify(body, title, _TYPES[document.tone], "markdown", timeout=_SECONDS)
+        if not result:
+            raise ChatvaneError(f"notify.{self.name} refused it or did not answer. Check its url.")

@@ -1,0 +1,210 @@
+"""The running bot, apart from Discord: writing, scoring, live sources and the scheduled work."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager, suppress
+from datetime import UTC, datetime
+from functools import partial
+from importlib import import_module
+from typing import Any, Protocol
+
+from apscheduler.schedulers.asyncio import AsyncIOScheduler
+
+from chatvane.app import steps
+from chatvane.app.delivery import Destination, Posting, deliver, notice
+from chatvane.app.notify import Notifier
+from chatvane.app.workers import Workers
+from chatvane.app.writer import Writer, describe_failure
+from chatvane.config import Config
+from chatvane.errors import ChatvaneError
+from chatvane.pipeline import escalate, health, topics
+from chatvane.pipeline.score import load_scorer, score_batch
+from chatvane.records import DAY, HOUR, MINUTE
+from chatvane.sources import live
+from chatvane.store import troubles
+from chatvane.store.database import Unavailable
+from chatvane.store.troubles import Kind, Trouble
+
+log = logging.getLogger(__name__)
+
+_TICK = 15
+# How often scoring looks for work that another process, such as an import, has left.
+_SCORING_POLL = 5
+# Docker kills a container ten seconds after SIGTERM.
+_FLUSH_SECONDS = 5
+_WORK_SECONDS = 2
+_STUCK_NOTICE = 2 * MINUTE
+
+
+class Chat(Protocol):
+    """What the service needs of Discord, whose code lies a layer above."""
+
+    async def inspect(self) -> None: ...
+    async def destinations(self) -> list[Destination]: ...
+    async def public(self, server: str) -> frozenset[int]: ...
+    def catching_up(self, server: str) -> bool: ...
+
+
+class Service:
+    def __init__(self, config: Config, clock: Callable[[], float] = time.time) -> None:
+        self.config, self.clock = config, clock
+        self.chat: Chat | None = None
+        self._notifiers = [Notifier(name, settings) for name, settings in config.notify.items()]
+        self._followers = live.followers(config)
+        self.workers = Workers(config)
+        self.writer = Writer(self.workers, clock)
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._source_errors: dict[tuple[str, str], str | None] = {}
+        self._turns: dict[str, asyncio.Lock] = {}
+        self._warned: dict[str, float] = {}
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """Does the work in the background. On leaving, what has been received is stored."""
+        await self.writer.open()
+        await asyncio.to_thread(load_scorer, self.config.models.sentiment)
+        # Troubles of an earlier run end here if nothing in this one will speak for them.
+        kinds: list[Kind] = ["failing", "source", *([] if self.chat else troubles.DISCORD_KINDS)]
+        sources = [follower.name for follower in self._followers]
+        await self.workers.run("chores", troubles.end, kinds, sources, self.clock())
+        scheduler = self._schedule()
+        self.spawn(self._keep_scoring())
+        self.spawn(asyncio.to_thread(import_module, "chatvane.render.charts"))
+        for follower in self._followers:
+            report = partial(self._source_errors.__setitem__, (follower.server, follower.name))
+            self.spawn(follower.follow(self.writer.cursors.get, self.writer.emit, report))
+        try:
+            yield
+        finally:
+            scheduler.shutdown(wait=False)
+            await self.close()
+
+    async def close(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+        try:
+            await asyncio.wait_for(self.writer.flush(), _FLUSH_SECONDS)
+        except TimeoutError:
+            log.error("Stopping with messages unwritten. The next start reads them again.")
+        self.writer.stop()
+        await self.workers.close(_WORK_SECONDS)
+
+    def spawn(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]:
+        """Runs it in the background until it ends or the service does."""
+
+        def ended(task: asyncio.Task[Any]) -> None:
+            self._tasks.discard(task)
+            if not task.cancelled() and (error := task.exception()):
+                log.error("Background work failed: %s", describe_failure(error), exc_info=error)
+
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(ended)
+        return task
+
+    def _schedule(self) -> AsyncIOScheduler:
+        scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
+        every = partial(scheduler.add_job, trigger="interval", next_run_time=datetime.now(UTC))
+        # Ticks may overlap, so that a destination that hangs holds up only itself.
+        every(self.tick, seconds=_TICK, max_instances=8)
+        every(self.escalate, seconds=10)
+        every(self.tidy, seconds=HOUR)
+        scheduler.add_job(self.refresh_topics, "interval", seconds=10 * MINUTE)
+        scheduler.start()
+        return scheduler
+
+    async def _guard(self, job: str, server: str | None, work: Awaitable[object]) -> None:
+        """A job that fails is logged and, if it goes on failing, reported to staff. The others carry on."""
+        failed = []
+        try:
+            await work
+        except Exception as error:
+            cause = describe_failure(error)
+            log.error(
+                "%s failed: %s", job, cause, exc_info=not isinstance(error, ChatvaneError | Unavailable)
+            )
+            failed = [Trouble(job, job, cause)]
+        with suppress(Unavailable):
+            await self.workers.run("posting", troubles.report, server, "failing", failed, self.clock(), job)
+
+    async def _keep_scoring(self) -> None:
+        while True:
+            self.writer.wrote.clear()
+            await self._guard("Scoring", None, self.score())
+            await asyncio.sleep(0.2)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_SCORING_POLL):
+                    await self.writer.wrote.wait()
+
+    async def score(self) -> None:
+        while await self.workers.run("scoring", score_batch, self.config):
+            pass
+
+    async def escalate(self) -> None:
+        async def drain() -> None:
+            while await self.workers.run("chores", escalate.step, self.config, self.clock()):
+                pass
+
+        await self._guard("The LLM step", None, drain())
+
+    async def tidy(self) -> None:
+        await self._guard("Expiry", None, self.workers.run("chores", steps.tidy, self.config, self.clock()))
+
+    async def refresh_topics(self) -> None:
+        """Keeps the last week's topics and vectors ready, for each audience that gets digests."""
+        for destination in await self.destinations():
+            week = destination.reader.scope.between(self.clock() - 7 * DAY, self.clock())
+            work = self.workers.run("chores", topics.refresh, self.config, week)
+            await self._guard("Refreshing topics", week.server, work)
+
+    async def tick(self) -> None:
+        """Takes stock, then queues and posts whatever is due."""
+        await self._guard("Taking stock", None, self._take_stock())
+        await asyncio.gather(*map(self._serve, await self.destinations()))
+
+    async def _take_stock(self) -> None:
+        if self.chat:
+            await self.chat.inspect()
+        await self.workers.run("posting", health.beat, self.clock())
+        for (server, name), error in list(self._source_errors.items()):
+            failed = [Trouble(name, name, error)] if error else []
+            await self.workers.run(
+                "posting", troubles.report, server or None, "source", failed, self.clock(), name
+            )
+
+    async def destinations(self) -> list[Destination]:
+        found = await self.chat.destinations() if self.chat else []
+        for notifier in self._notifiers:
+            server = await self.workers.run("lookups", notifier.server, self.config)
+            public = await self.chat.public(server) if self.chat else frozenset()
+            waiting = self.chat is not None and self.chat.catching_up(server)
+            found.append(await self.workers.run("lookups", notifier.destination, server, public, waiting))
+        return found
+
+    async def _serve(self, destination: Destination) -> None:
+        turn = self._turns.setdefault(destination.name, asyncio.Lock())
+        if turn.locked():
+            return
+        async with turn:
+            if self.writer.stuck_since is not None:
+                await self._warn_stuck(destination, self.writer.stuck_since)
+                return
+            for job, step in steps.STEPS.items():
+                work = self.workers.run("posting", step, self.config, destination, self.clock())
+                await self._guard(job, destination.reader.server, work)
+
+    async def deliver(self, destination: Destination) -> None:
+        """Posts what waits for it without waiting for the next tick."""
+        async with self._turns.setdefault(destination.name, asyncio.Lock()):
+            await self.workers.run("posting", deliver, self.config, destination, self.clock())
+
+    async def _warn_stuck(self, destination: Destination, since: float) -> None:
+        """The one post that bypasses the outbox, which can't be written."""
+        if self.clock() - since < _STUCK_NOTICE or self._warned.get(destination.name) == since:
+            return
+        document = notice(["Chatvane can't write its database. Ask whoever runs it to check the disk."])
+        with suppress(ChatvaneError):
+            await asyncio.to_thread(destination.send, Posting(document, "news", f"{int(since):x}"))
+            self._warned[destination.name] = since

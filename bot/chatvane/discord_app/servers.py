@@ -1,0 +1,122 @@
+"""Discord as the service sees it: where to post, for whom, and what is wrong."""
+
+import logging
+
+import discord
+
+from chatvane.app.delivery import Destination
+from chatvane.app.service import Service
+from chatvane.discord_app.access import Access, is_public
+from chatvane.discord_app.coverage import NETWORK_ERRORS, Coverage
+from chatvane.discord_app.history import History
+from chatvane.discord_app.posting import Poster, obstacle
+from chatvane.discord_app.watching import Watching
+from chatvane.pipeline import retention
+from chatvane.records import MINUTE
+from chatvane.store import troubles
+from chatvane.store.database import Database
+from chatvane.store.troubles import DISCORD_KINDS, Kind, Trouble
+
+log = logging.getLogger(__name__)
+
+# Nobody can send a blank message, so even one is suspect. Three rule out a kind that is new to us.
+_BLANK_RUN = 3
+_FIRST_CONNECTION = 10 * MINUTE
+
+
+def destination_name(guild: discord.Guild) -> str:
+    return f"discord {guild.id}"
+
+
+def _report(db: Database, server: str, found: dict[Kind, list[Trouble]], now: float) -> None:
+    for kind, current in found.items():
+        troubles.report(db, server, kind, current, now)
+
+
+class Servers:
+    def __init__(self, client: discord.Client, service: Service) -> None:
+        self.watching = Watching(service)
+        self.access = Access(client, service)
+        self.history = History(client, service)
+        self.coverage = Coverage(service, self.watching, self.access, self.history)
+        self.shards_down: set[int] = set()
+        self.present: set[int] = set()
+        """The servers that the current sessions have announced. discord.py's cache can outlast a removal."""
+        self._client, self._service = client, service
+        self._started = service.clock()
+
+    def available(self, server: str) -> discord.Guild | None:
+        key = int(server or 0)
+        return self._client.get_guild(key) if key in self.present else None
+
+    def interrupted(self, guild: discord.Guild) -> None:
+        self.present.discard(guild.id)
+        self.coverage.interrupted(guild.id)
+
+    def advance(self, guild: discord.Guild) -> None:
+        if guild.id in self.present and not (guild.shard_id in self.shards_down or self._service.writer.full):
+            self.coverage.advance(guild)
+
+    async def inspect(self) -> None:
+        for guild in self._client.guilds:
+            self.advance(guild)
+        cut_off = [Trouble()] * (bool(self.shards_down) or not self._client.is_ready())
+        await self._service.workers.run(
+            "posting", troubles.report, None, "disconnected", cut_off, self._service.clock()
+        )
+        for guild in self._client.guilds:
+            try:
+                await self.inspect_one(guild)
+            except NETWORK_ERRORS as error:
+                log.warning("Checking server %s failed: %s", guild.id, type(error).__name__)
+
+    async def inspect_one(self, guild: discord.Guild) -> None:
+        found: dict[Kind, list[Trouble]] = {"disconnected": [Trouble()] * guild.unavailable}
+        if guild.id in self.present:
+            staff = self.watching.staff_channel(guild)
+            withheld = await self.access.withheld(staff, self.watching.channels(guild)) if staff else {}
+            mute = self.why_mute(guild)
+            found |= {
+                "lost": await self.coverage.lost(guild),
+                "unread": [Trouble()] * self.coverage.unread(guild),
+                "empty": [Trouble()] * (self.history.blank_run(guild) >= _BLANK_RUN),
+                "mute": [Trouble(detail=mute)] if mute else [],
+                "withheld": [
+                    Trouble(str(c.id), f"#{c.name}", why, not is_public(c)) for c, why in withheld.items()
+                ],
+            }
+        await self._service.workers.run("posting", _report, str(guild.id), found, self._service.clock())
+
+    def why_mute(self, guild: discord.Guild) -> str | None:
+        if staff := self.watching.staff_channel(guild):
+            return obstacle(staff)
+        return self.watching.settings(guild).staff_channel and "it is gone, so choose another with /setup"
+
+    async def left(self, server: str) -> None:
+        self.present.discard(int(server))
+        now = self._service.clock()
+        await self._service.workers.run("chores", retention.server_left, server, now)
+        await self._service.workers.run("chores", _report, server, {kind: [] for kind in DISCORD_KINDS}, now)
+        self.coverage.left(server)
+
+    async def destination(self, guild: discord.Guild) -> Destination | None:
+        if guild.id not in self.present or not (channel := self.watching.staff_channel(guild)):
+            return None
+        audience = await self.access.audience(channel)
+        poster = Poster(channel, self.watching.alert_role(guild))
+        return Destination(
+            destination_name(guild), audience, poster.send, catching_up=self.coverage.catching_up(guild)
+        )
+
+    async def destinations(self) -> list[Destination]:
+        found = [await self.destination(guild) for guild in self._client.guilds]
+        return [destination for destination in found if destination]
+
+    async def public(self, server: str) -> frozenset[int]:
+        guild = self.available(server)
+        return await self.access.public(guild) if guild else frozenset()
+
+    def catching_up(self, server: str) -> bool:
+        if guild := self.available(server):
+            return self.coverage.catching_up(guild)
+        return bool(server) and self._service.clock() - self._started < _FIRST_CONNECTION
