@@ -1,6 +1,7 @@
 """Draw a round of training from the corpus, and turn it into targets."""
 
 import random
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from training.corpus import CHAT, Example
 Floats = NDArray[np.float32]
 
 _NEUTRAL = LABELS.index("neutral")
-_OTHER = KINDS.index("other")
+_PROBLEM, _REQUEST, _QUESTION, _OTHER = range(len(KINDS))
 _HEAD_WEIGHTS = (1.0, 0.7, 0.4, 0.3)
 # SemEval's organisers sampled few negative tweets (16%). These rates even the three moods out.
 _SEMEVAL_RATES = (1.5, 0.62, 0.52)
@@ -24,6 +25,17 @@ _SEMEVAL_RATES = (1.5, 0.62, 0.52)
 # teaches that anger at politics, sport or a film is no complaint.
 _GUESSED = ("semeval", "goemotions")
 _GUESS_WEIGHT = 0.08
+# In public sets laughter and thanks mean a positive mood. Around a fault or a question they don't.
+_AROUND = {
+    _PROBLEM: (
+        *("lol {}", "lmao {}", "haha {}", "{} lol", "{} 😂", "{} 😅", "{} :)", "{} 💀", "{} 🙃", "{} :("),
+        *("hey guys, {}", "Hi all! {}", "hmm {}", "ok so {}", "thanks, but {}", "great, {}", "wow {}"),
+        *("{}, any ideas?", "{}. Is that normal?", "{}, anyone else?", "{}. Thanks!", "{} pls help"),
+    ),
+    _QUESTION: ("hey guys, {}", "Hi all! {}", "hmm {}", "btw {}", "{} thanks", "{} 🤔", "{} :)"),
+    _REQUEST: ("hey, {}", "also {}", "btw {}", "{} 🙏", "{} :)", "{} lol", "{}. Thanks"),
+}
+_ASKING = re.compile(r"(?i)(?:wh\w+|how|is|are|does|do|can|any\w*) ")
 
 
 class Lessons(NamedTuple):
@@ -47,14 +59,19 @@ def draw(examples: Sequence[Example], rates: Mapping[str, float], rng: random.Ra
             rate *= _SEMEVAL_RATES[example.mood]
         for _ in range(int(rate + rng.random())):
             if example.source in CHAT and not example.foreign:
-                drawn.append(example._replace(text=vary(example.text, filler[example.source], rng)))
+                drawn.append(example._replace(text=vary(example, filler[example.source], rng)))
             else:
                 drawn.append(example)
     return drawn
 
 
-def vary(text: str, filler: Sequence[str], rng: random.Random) -> str:
+def vary(example: Example, filler: Sequence[str], rng: random.Random) -> str:
     """Change what doesn't bear on the labels: a neutral sentence beside it, a mention, punctuation."""
+    text = example.text
+    if example.kind in _AROUND and rng.random() < 0.15:
+        text = rng.choice(_AROUND[example.kind]).format(text)
+    if example.kind == _QUESTION and _ASKING.match(text) and rng.random() < 0.15:
+        text = text.removesuffix("?")
     if filler and rng.random() < 0.12:
         first, second = rng.sample([text, rng.choice(filler)], 2)
         text = f"{first}{'.' if first[-1].isalnum() else ''} {second}"
