@@ -59,6 +59,6 @@ def answer(db: Database, config: Config, reader: Reader, request: Request, now: 
         extent = (oldest, newest if request.archive else now)
         zone = servers.settings(db, config, reader.server).zone
         scope = window.choose(scope, request.since or command.window, request.until, extent, zone)
-    context = Context(db, config, scope, now, reader.member, window_given=request.since is not None)
+    context = Context(db, config, scope, now, reader.member, request.since is not None, bool(request.channel))
     result: Result = import_module(f"chatvane.commands.{command.name}").run(context, **request.options)
     return result

@@ -33,6 +33,8 @@ class Context:
     """The member who asked in chat. None on the command line and in scheduled posts."""
     window_given: bool = False
     """Whether the caller chose where the window starts."""
+    narrowed: bool = False
+    """Whether the caller chose one channel."""
 
     @cached_property
     def settings(self) -> Server:

@@ -36,17 +36,47 @@ class Command:
 
 _ALL = (
     Command("mood", "How people feel, where, against the usual, and what drives it"),
-    Command("topics", "What people are talking about, in what mood, rising or fading"),
-    Command("issues", "The problems and requests that affect the most people"),
+    Command(
+        "topics",
+        "What people are talking about, in what mood, rising or fading",
+        options=(Option("number", "Show only this topic, with more messages", "integer", positional=True),),
+    ),
+    Command(
+        "issues",
+        "The problems and requests that affect the most people",
+        options=(
+            Option(
+                "action",
+                "all lists muted and fixed issues too; the others take a number",
+                choices=("all", "show", "rename", "merge", "mute", "fixed", "reopen"),
+                positional=True,
+            ),
+            Option("number", "The issue's number", "integer", positional=True),
+            Option("title", "For rename: the new title", positional=True),
+            Option("into", "For merge: the number of the issue to keep", "integer"),
+        ),
+    ),
     Command("recommend", "What to do next, and the evidence for it"),
     Command("unanswered", "Questions and problem reports that are still waiting"),
     Command(
         "mark",
         "Record an event, such as a patch, to show on charts and to compare around",
         window=None,
-        options=(Option("name", "What happened, such as Patch 1.4", positional=True),),
+        options=(
+            Option("name", "What happened, such as Patch 1.4; without it, list the marks", positional=True),
+            Option("at", "When: 2h (ago), a date or an ISO time; now unless given"),
+            Option("remove", "Remove the mark", "flag"),
+        ),
     ),
-    Command("compare", "Mood and issues before and after a mark", window=None),
+    Command(
+        "compare",
+        "Mood and issues before and after a mark",
+        window=None,
+        options=(
+            Option("name", "A mark or a time; the latest mark unless given", positional=True),
+            Option("span", "How long each side is, such as 24h; up to 7d unless given"),
+        ),
+    ),
     Command(
         "search",
         "How often, and in what mood, something is mentioned",
@@ -111,6 +141,31 @@ _ALL = (
     ),
     Command("report", "One self-contained web page for the product team", window="30d", where="cli"),
     Command("backtest", "The alerts that stored history would have raised", window="all", where="cli"),
-    Command("cluster", "Cluster the window's messages with a method of your choice", where="cli"),
+    Command(
+        "cluster",
+        "Cluster the window's messages with a method of your choice",
+        options=(
+            Option(
+                "method",
+                "kmeans unless given",
+                choices=("kmeans", "ward", "average", "divisive", "dbscan", "gmm", "lda"),
+            ),
+            Option(
+                "vectors",
+                "tfidf unless given; count for lda, and labels for hamming",
+                choices=("count", "tfidf", "chars", "embedding", "labels"),
+            ),
+            Option(
+                "distance",
+                "cosine where the method allows it, else euclidean",
+                choices=("euclidean", "manhattan", "cosine", "hamming"),
+            ),
+            Option("k", "How many clusters; chosen unless given", "integer"),
+            Option("choose", "How to choose k; silhouette unless given", choices=("silhouette", "elbow")),
+            Option("max_k", "The largest k to try; 20 unless given", "integer"),
+            Option("eps", "For dbscan: the radius of a neighbourhood; chosen unless given", "number"),
+        ),
+        where="cli",
+    ),
 )
 COMMANDS = {command.name: command for command in _ALL}
