@@ -61,14 +61,16 @@ def build(corpus: Corpus, folder: Path, checkpoints: Path) -> None:
 def _train_round(careful: Careful, name: str, corpus: Corpus, reader: Reader, checkpoint: Path) -> None:
     if checkpoint.exists():
         print(f"Taking the {name} round from {checkpoint}")
-        careful.load_state_dict(torch.load(checkpoint))
+        careful.load_state_dict(torch.load(checkpoint), strict=False)
         return
     rate, shares = _ROUNDS[name]
     rng = random.Random(0)
     drawn = lessons(draw(corpus.train, shares, rng), reader)
     for loss in fit(careful, careful.optimiser(rate), drawn, rng, batch=20, pieces=3):
         print(f"The {name} round ended with loss {loss:.3f}", flush=True)
-    torch.save(careful.state_dict(), checkpoint)
+    # Word vectors are frozen and left out, so a checkpoint outlives a change of vocabulary.
+    learnt = {key: weights for key, weights in careful.named_parameters() if weights.requires_grad}
+    torch.save(learnt, checkpoint)
 
 
 def _distil(quick: Quick, teacher: Path, corpus: Corpus, reader: Reader) -> None:

@@ -7,7 +7,7 @@ import torch
 from torch import nn
 
 from chatvane_analytics.sentiment.cascade import joint_opinion
-from chatvane_analytics.sentiment.network import HEADS, KIND, MOOD, Opinion
+from chatvane_analytics.sentiment.opinion import HEADS, KIND, MOOD, Opinion
 from training.fit import loss
 from training.mixture import Floats, Lessons
 

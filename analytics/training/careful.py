@@ -9,7 +9,7 @@ from huggingface_hub import hf_hub_download
 from torch import Tensor, nn
 from transformers import AutoModel
 
-from chatvane_analytics.sentiment.network import OUTPUTS
+from chatvane_analytics.sentiment.opinion import OUTPUTS
 from chatvane_analytics.sentiment.reading import Reader, read_vocabulary
 
 # MiniLM-L12-H384, trained further for embeddings. MIT licence.

@@ -8,7 +8,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import Tensor, nn
 
-from chatvane_analytics.sentiment.network import HEADS, OUTPUTS
+from chatvane_analytics.sentiment.opinion import HEADS, OUTPUTS
 from training.careful import Careful
 from training.quick import Quick
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from chatvane_analytics.sentiment.network import HEADS, OUTPUTS
+from chatvane_analytics.sentiment.opinion import HEADS, OUTPUTS
 from training.mixture import Floats, Lessons
 
 _WARM_UP = 0.06

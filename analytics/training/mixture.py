@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from chatvane_analytics.sentiment.network import HEADS, OUTPUTS
+from chatvane_analytics.sentiment.opinion import HEADS, OUTPUTS
 from chatvane_analytics.sentiment.reading import Reader
 from chatvane_analytics.sentiment.score import KINDS, LABELS
 from training.corpus import CHAT, Example

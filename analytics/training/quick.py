@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from chatvane_analytics.sentiment.network import OUTPUTS
+from chatvane_analytics.sentiment.opinion import OUTPUTS
 
 _WIDTH = 128
 

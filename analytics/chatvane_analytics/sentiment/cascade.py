@@ -1,18 +1,18 @@
 """The two networks of a model folder, and which of them answers."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from chatvane_analytics.sentiment.manifest import CAREFUL, QUICK, VOCABULARY, read_manifest
-from chatvane_analytics.sentiment.network import Network, Opinion
-from chatvane_analytics.sentiment.reading import Reader, in_other_script
-from chatvane_analytics.sentiment.score import Score
-from chatvane_analytics.sentiment.verdict import BLANK, judge, unread
+from chatvane_analytics.sentiment.network import Network
+from chatvane_analytics.sentiment.opinion import Opinion
+from chatvane_analytics.sentiment.reading import Reader
 
 # The quick network's share in a joint opinion. The two err differently, so it helps a little.
 _QUICK_SHARE = 0.25
-# Calling English foreign hides its mood, which costs more than misreading a foreign line.
-_FOREIGN_ABOVE = 0.7
+_MOST_THREADS = 8
 
 
 class Cascade:
@@ -24,22 +24,19 @@ class Cascade:
         self._quick = Network(folder / QUICK, self._reader.vocabulary_size)
         self._careful = Network(folder / CAREFUL, self._reader.vocabulary_size)
 
-    def score(self, texts: Sequence[str], vaders: Iterable[float]) -> list[Score]:
-        """Score normalised texts, given VADER's score of each."""
-        return list(map(self._score, texts, map(self._reader.tokens, texts), vaders))
-
-    def _score(self, text: str, tokens: list[int], vader: float) -> Score:
-        if not text:
-            return BLANK
-        if in_other_script(text):
-            return unread(text, vader)
-        quick = self._quick.run(tokens)
-        opinion = Opinion.of(quick)
-        if opinion.doubt > self.manifest.pass_on_above:
-            opinion = joint_opinion(quick, self._careful.run(tokens))
-        if opinion.foreign > _FOREIGN_ABOVE:
-            return unread(text, vader)
-        return judge(opinion, vader, self.manifest.ambiguous_below)
+    def read(self, texts: Sequence[str]) -> list[Opinion]:
+        """Return the opinion on each normalised text."""
+        # Texts that differ only in their mentions, links or case have the same tokens.
+        messages = [tuple(self._reader.tokens(text)) for text in texts]
+        quick = {tokens: self._quick.run(tokens) for tokens in dict.fromkeys(messages)}
+        opinions = {tokens: Opinion.of(output) for tokens, output in quick.items()}
+        limit = self.manifest.pass_on_above
+        doubted = [tokens for tokens, opinion in opinions.items() if opinion.doubt > limit]
+        # Only the careful network runs for long enough outside the interpreter lock to gain by threads.
+        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+            for tokens, careful in zip(doubted, pool.map(self._careful.run, doubted), strict=True):
+                opinions[tokens] = joint_opinion(quick[tokens], careful)
+        return [opinions[tokens] for tokens in messages]
 
 
 def joint_opinion(quick: Sequence[float], careful: Sequence[float]) -> Opinion:

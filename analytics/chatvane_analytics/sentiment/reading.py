@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from functools import lru_cache
-from itertools import chain
 from pathlib import Path
 
 # A long message is read by its start and its end, where the verdict usually is.
@@ -11,7 +10,7 @@ _FIRST_TOKENS = 48
 _LAST_TOKENS = 22
 # Paths, tables and art would otherwise crowd out the words around them.
 _TOKENS_A_WORD = 12
-_LETTERS_A_WORD = 60
+_LETTERS_A_WORD = 80
 _CACHED_WORDS = 50_000
 
 _LINK = re.compile(r"https?://\S+")
@@ -47,14 +46,14 @@ class Reader:
             text = _MENTIONS.sub("@", text)
         if not text.isascii():
             text = _SYMBOL.sub(_name, text)
-        tokens = list(chain.from_iterable(map(self._word, text.lower().split())))
+        tokens = [token for word in text.lower().split() for token in self._word(word[:_LETTERS_A_WORD])]
         del tokens[_FIRST_TOKENS:-_LAST_TOKENS]
         return [self._start, *tokens, self._end]
 
     def _split_word(self, word: str) -> list[int]:
         if not word.isalpha():
             word = _IDENTIFIER.sub("id", _LINK.sub("http", word))
-        word = _STRETCH.sub(r"\1\1\1", word)[:_LETTERS_A_WORD]
+        word = _STRETCH.sub(r"\1\1\1", word)
         if not word.isascii():
             word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
         return [token for run in _RUN_OR_MARK.findall(word) for token in self._pieces(run)][:_TOKENS_A_WORD]

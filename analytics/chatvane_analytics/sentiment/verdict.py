@@ -1,18 +1,25 @@
 """Turn a network's probabilities into a score, and decide what is ambiguous."""
 
-from chatvane_analytics.sentiment.network import Opinion
+from chatvane_analytics.sentiment.opinion import Opinion
+from chatvane_analytics.sentiment.reading import in_other_script
 from chatvane_analytics.sentiment.score import KINDS, LABELS, Score
 
-BLANK = Score("neutral", 0.0, 1.0, "other", 0.0, 0.0, 0.0, 0.0, foreign=False, ambiguity=0.0)
+_BLANK = Score("neutral", 0.0, 1.0, "other", 0.0, 0.0, 0.0, 0.0, foreign=False, ambiguity=0.0)
 
+# Calling English foreign hides its mood, which costs more than misreading a foreign line.
+_FOREIGN_ABOVE = 0.7
 # Another language ranks below a toss-up that may be a complaint, and above a harmless one.
 _FOREIGN_AMBIGUITY = 0.5
 # VADER's customary "clearly positive". Such words around a complaint are the mark of sarcasm.
 _CHEERFUL_WORDS = 0.5
 
 
-def judge(opinion: Opinion, vader: float, ambiguous_below: float) -> Score:
-    """Score a message that the model could read."""
+def judge(text: str, opinion: Opinion, vader: float, ambiguous_below: float) -> Score:
+    """Score a normalised text, given what the networks and VADER make of it."""
+    if not text:
+        return _BLANK
+    if opinion.foreign > _FOREIGN_ABOVE or in_other_script(text):
+        return _unread(text, vader)
     negative, _, positive = opinion.moods
     confidence = max(opinion.moods)
     label = LABELS[opinion.moods.index(confidence)]
@@ -37,9 +44,9 @@ def judge(opinion: Opinion, vader: float, ambiguous_below: float) -> Score:
     )
 
 
-def unread(text: str, vader: float) -> Score:
+def _unread(text: str, vader: float) -> Score:
     """Score a message in another language: neutral, at the confidence of a guess."""
-    return BLANK._replace(
+    return _BLANK._replace(
         confidence=round(1 / len(LABELS), 4),
         kind="question" if text.endswith(("?", "\u061f")) else "other",
         vader=vader,
