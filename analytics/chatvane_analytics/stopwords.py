@@ -66,3 +66,53 @@ da em eu mas na não os uma você obrigado che di non sono het een ik niet dat v
 STOP_WORDS = frozenset(
     " ".join((_GRAMMAR, _CONTRACTIONS, _CONTRACTIONS_AS_TYPED, _VAGUE, _SMALL_TALK, _OTHER_LANGUAGES)).split()
 )
+
+_ABROAD = """
+aan alleen als altijd beetje bij daar dus echt eens eigenlijk geen gewoon goed heb hebben heeft hier
+hij hoe inderdaad kunnen misschien mijn moet naar nee nog omdat staat toch uit veel volgens waar
+weer weet wel wij wordt zal zelf zie zijn zit zo zou deze denk gaat iets jij jou jullie meer
+alle alles bereits bisschen bitte dann dein denn diese dieser doch dort durch einem einen einer einfach
+etwas ganz geht gerade gibt gut hab haben hast hatte ihr immer ja jemand jetzt kann kannst kein keine
+können leider machen mehr mein meine mich mir muss nach nein nichts ohne sehr sein seit soll sollte
+uns viel vielleicht vom weil wieder wird würde zum zur über
+alors après aussi avez avoir beaucoup bien bon c'est ça cette chez comme d'un d'une déjà depuis donc
+être faire fait faut ici j'ai leur même moi mon n'est ont oui peu peut pourquoi quand sont suis
+très tous tout trop va vais voir vos votre à aux ces quoi
+ahora algo aquí así bueno cuando del donde entonces eso este esto está estoy hace más mucho nada
+porque puede qué sí sobre también tengo tiene todo ya agora ainda aqui isso mais meu minha muito
+pra só também tem tenho tá vai é anche che cosa della gli grazie ho perché più quindi questo
+aby ako alebo ani asi bol bolo bude budem co čo este ešte iba jak jako jen jsem kde ked keď když
+lebo len mam mám máš možno mozno nebo neviem nie podla pri sa som tak takze takže tam teda ten teraz
+treba uz už vsak zatial ze že ak ci či aj ale
+będzie bo czy dla jest jeszcze już mnie może się tego też tylko więc
+alla att av bara blir den denna det detta där efter eller finns från för har här inte jag kanske
+kommer mig mycket någon något när och också ska skulle så är även vad ikke jeg og på til være
+ama bir bu çok daha değil gibi için ve yok
+был было вот все всё вы где его еще ещё или когда можно меня надо он они от тоже только там тут уже чтобы
+"""
+FOREIGN_STOP_WORDS = frozenset(_ABROAD.split()) | frozenset(_OTHER_LANGUAGES.split())
+"""Function words of other languages."""
+
+_ABROAD_AND_ENGLISH = """
+ben dan die dit doen er hem hun kan lang men met nu of om op te toe van wat ze also bin da hat ist man
+mal ob um war was weg wer wo zwar au car ma me on ou par plus pour sans sa ses son ta ton y con era le
+mi no sea sin solo son su te tan tu com do dos ele ou ser sim ti sem pre pro tu ta sme od po ten ma
+dig du ett fast ha han hur med min nog sen sig var vi vid vill
+"""
+FALSE_FRIENDS = frozenset(_ABROAD_AND_ENGLISH.split())
+"""Function words of other languages that may name a subject in English, such as "die" and "van"."""
+
+_TOO_VAGUE = """
+actual add added adding ago answer available awhile bought bring buy case chance change check checked
+close current doing earlier early easier easy end entire entirely expect experience fact first
+finally forgot fully fun half happening hard hear heard help high higher hour hours huge imagine
+info information interested keep large late leave left let long longer low lower main matter mention
+mentioned mind minute minutes moment month months move nearly normal noticed number old original part
+past person place plan planning play point previous proper properly question questions quick quickly
+read real reason recent remember run running second seconds send sense sent set show showing shows
+side similar simple single small specific start started stay stop stopped super talk talking time times
+top tried turn turned understand wait waiting week weekend weeks work worked working works worries worth
+wrong year years
+"""
+TOO_VAGUE = frozenset(_TOO_VAGUE.split())
+"""Words that help to group messages, but make no title on their own."""

@@ -7,12 +7,13 @@ Methods count `stems`; `spellings` turns a stem back into a word that somebody w
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import compress
 
 from Stemmer import Stemmer
 
-from chatvane_analytics.stopwords import STOP_WORDS
+from chatvane_analytics.stopwords import FALSE_FRIENDS, FOREIGN_STOP_WORDS, STOP_WORDS
 
 # A subject shows well before this; the cap keeps a pasted log from costing more than a message.
 MAX_CHARACTERS = 2000
@@ -33,7 +34,10 @@ _NOT_PROSE = re.compile(
 _UNSPACED = "\u3041-\u30ff\u3400-\u9fff"  # kana and Han, written without spaces
 # \w leaves out combining marks, which would cut Indic and Thai words at every vowel.
 _LETTER = rf"(?:[^\W_{_UNSPACED}]|[\u0300-\u036f\u0900-\u0963\u0970-\u0e4e])"
-_TOKEN = re.compile(rf"[{_UNSPACED}]{{1,2}}|{_LETTER}+(?:'{_LETTER}+|(?<=\d)\.\d+)*(?:(?:\+\+|\#)(?!\w))?")
+# A single letter stays with the word that it is hyphened to, as in "T-Deck" and "USB-C".
+_TOKEN = re.compile(
+    rf"[{_UNSPACED}]{{1,2}}|(?:[a-zA-Z]-)?{_LETTER}+(?:'{_LETTER}+|(?<=\d)\.\d+|-[a-zA-Z]\b)*(?:(?:\+\+|\#)(?!\w))?"
+)
 _BREAK = re.compile(r"[.!?,;:](?:\s|$)|[\n()\[\]{}\"“”|*…=<>]|\s[-\u2013\u2014]+\s")
 _NUMBER = re.compile(r"[\d.]+(?:st|nd|rd|th|am|pm|[kmhsdx])?")
 _LAUGH = re.compile(r"a?(?:h+[aei]+){2,}h*|(?:j+a+){2,}|l+o+l+(?:o+l+)*z?|lmf?a+o+|x+d+|h+m+")
@@ -53,21 +57,32 @@ def clauses(text: str) -> list[list[str]]:
 
 def words(text: str) -> list[str]:
     """The lower-case words that say what a text is about, in order."""
-    return [word.lower().removesuffix("'s") for word in _TOKEN.findall(prose(text)) if stem(word)]
+    written = _TOKEN.findall(prose(text))
+    return [word.lower().removesuffix("'s") for word in compress(written, stem_each(written))]
 
 
 def stems(text: str) -> list[str]:
     """The stems of `words(text)`, so that "crash", "crashes" and "crashing" count as one."""
-    return [found for word in _TOKEN.findall(prose(text)) if (found := stem(word))]
+    return list(filter(None, stem_each(_TOKEN.findall(prose(text)))))
+
+
+def stem_each(written: Sequence[str]) -> list[str]:
+    """The stem of each of one text's words. "Die" is a stop word only among words of another language."""
+    lower = [word.lower() for word in written]
+    if len(FOREIGN_STOP_WORDS.intersection(lower)) > len(lower) // 10:
+        return ["" if word in FALSE_FRIENDS else stem(word) for word in lower]
+    return list(map(stem, lower))
 
 
 @lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """One word's stem, or "" for a stop word, a number or noise."""
-    word = word.lower().removesuffix("'s")
+    word = word.lower().removesuffix("'s").replace("-", "")
     if len(word) > MAX_WORD_LENGTH or (len(word) < 2 and word.isascii()):
         return ""
-    if any(_STRETCH.sub(short, word) in STOP_WORDS for short in (r"\1", r"\1\1")):
+    if word in STOP_WORDS or word in FOREIGN_STOP_WORDS:
+        return ""
+    if _STRETCH.search(word) and any(_STRETCH.sub(short, word) in STOP_WORDS for short in (r"\1", r"\1\1")):
         return ""
     if _NUMBER.fullmatch(word) or _LAUGH.fullmatch(word):
         return ""

@@ -1,28 +1,45 @@
 """Readable titles for groups of messages, made only of phrases that people wrote."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from chatvane_analytics.words import clauses, stem
+from chatvane_analytics.stopwords import TOO_VAGUE
+from chatvane_analytics.words import clauses, prose, stem_each, stems
 
-MAX_LENGTH = 70
+MAX_LENGTH = 80
 UNTITLED = "Untitled"
 
 # A few hundred messages settle a group's vocabulary.
-_MOST_READ = 300
+MOST_READ = 200
 # Without a background, every word is taken to be in one message of a hundred.
 _USUAL_SHARE = 0.01
-_LINKS = frozenset({"of", "to", "in", "on", "for", "with", "over", "from", "not"})
-_BEFORE_NOUN = frozenset(
-    "the a an my your our their his her its this these those any some each every no of in on for with "
-    "from about new another other same".split()
+# Without a tagger, the word before is the best sign of a noun.
+_BEFORE_NOUN = re.compile(
+    r"the|an?|my|y?our|their|his|her|its|this|these|those|any|some|each|every|no|of|[io]n|for|with|from"
+    r"|about|new|another|other|same"
 )
-_BEFORE_VERB = frozenset(
-    "to i you we they it he she can can't will won't would could should don't doesn't didn't i'll i'm "
-    "i've be been is are was were very so too just not".split()
+_BEFORE_VERB = re.compile(
+    r"to|i|you|we|they|it|s?he|can|will|[cw]ould|should|\w+n't|\w+'(?:ll|m|ve|re)|it's|be|been|is|are|was"
+    r"|were|very|so|too|just|not|pretty|really"
 )
+_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*")
+_CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s*[()]\s*|\s+(?=(?:but|and|so|because|which|as)\s)")
+_PREAMBLE = re.compile(
+    r"""(?:\W*(?:and|but|so|also|as|because|which|now|then|ok|okay|well|yeah|yes|yep|oh|ah|hm+|ugh|lol|btw|fyi
+      |hi|hey|hello|guys|all|everyone|team|sorry|thanks|unfortunately|however|though|actually|anyway|wtf|omg
+      |(?:i\ )?(?:just\ )?(?:think|guess|noticed|found|see)(?:\ that)?|(?:it\ )?(?:seems|looks)\ (?:like|that)
+    )(?=[\s,.!:]))*[^\w$#/]*""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_SAYS_WHAT = re.compile(
+    r"n'?t\b|\b(?:not?|never|cannot|unable|fail|crash|error|broke|stuck|down|lost|missing|gone|slow|lag"
+    r"|free?z|froz|bug|dead|wrong|keeps?|stop|drop|disconnect|add|option|support|wish|feature|allow)",
+    re.IGNORECASE,
+)
+_LEANS_ON_CONTEXT = re.compile(r"(?:it|that|this|they|these|those|he|she|you|your|if|when|same|mine)\b", re.I)
 
 Phrase = tuple[str, ...]
 
@@ -35,7 +52,7 @@ class Background:
 
     @classmethod
     def of(cls, stemmed: Sequence[Iterable[str]]) -> "Background":
-        holders = Counter(root for stems in stemmed for root in set(stems))
+        holders = Counter(root for found in stemmed for root in set(found))
         # The added messages keep a small window from making its own subject look commonplace.
         return cls({root: (count + 1) / (len(stemmed) + 100) for root, count in holders.items()})
 
@@ -43,85 +60,91 @@ class Background:
 class _Usage:
     """How a group of messages uses words. Counts are of people, so that repeating oneself adds nothing."""
 
-    def __init__(self, texts: Sequence[str], people: Sequence[str] | None, background: Background) -> None:
+    def __init__(self, texts: Sequence[str], people: Sequence[str] | None, background: Background | None):
         self.voices: defaultdict[Phrase, set[object]] = defaultdict(set)
-        self.written: defaultdict[Phrase, Counter[str]] = defaultdict(Counter)
-        self.noun: Counter[str] = Counter()
-        self.verb: Counter[str] = Counter()
-        speakers = (people or range(len(texts)))[:_MOST_READ]
-        self.clauses = [clauses(text) for text in texts[:_MOST_READ]]
-        for speaker, parts in zip(speakers, self.clauses, strict=True):
-            for words in parts:
-                self._read(words, speaker)
+        self._written: defaultdict[Phrase, list[str]] = defaultdict(list)
+        self._before: defaultdict[str, list[str]] = defaultdict(list)
+        speakers = (people or range(len(texts)))[:MOST_READ]
+        for speaker, text in zip(speakers, texts, strict=False):
+            self._read([word for clause in clauses(text) for word in (*clause, "")], speaker)
+        usual, everyone = (background or Background()).shares, len(set(speakers))
         self.weights: dict[str, float] = {}
-        for phrase, voices in self.voices.items():
-            if len(phrase) == 1:
-                share = (len(voices) - 0.8) / len(set(speakers))
-                usual = background.shares.get(phrase[0], _USUAL_SHARE)
-                self.weights[phrase[0]] = share * math.log1p(share / usual)
+        for (root, *rest), voices in self.voices.items():
+            if not rest:
+                share = (len(voices) - 0.8) / everyone
+                self.weights[root] = share * math.log1p(share / usual.get(root, _USUAL_SHARE)) ** 1.5
 
     def _read(self, words: list[str], speaker: object) -> None:
-        roots = [stem(word) for word in words]
-        for start, end in _spans(words, roots):
-            phrase = tuple(roots[at] or words[at].lower() for at in range(start, end))
-            self.voices[phrase].add(speaker)
-            self.written[phrase][" ".join(words[start:end])] += 1
-        for before, root in zip(words, roots[1:], strict=False):
-            self.noun[root] += before.lower() in _BEFORE_NOUN
-            self.verb[root] += before.lower() in _BEFORE_VERB
+        roots = stem_each(words)
+        for start, root in enumerate(roots):
+            if root:
+                self._before[root].append(words[start - 1])
+                for end in _phrase_ends(words, roots, start):
+                    phrase = tuple(roots[start:end])
+                    self.voices[phrase].add(speaker)
+                    self._written[phrase].append(" ".join(words[start:end]))
 
     def score(self, phrase: Phrase) -> float:
         """High for a noun phrase, of words that mark the group, which often occur as that phrase."""
-        roots = {root for root in phrase if root in self.weights}
-        voices = len(self.voices[phrase])
-        if len(phrase) > 1 and voices < 2:
+        roots, voices = [root for root in phrase if root], len(self.voices[phrase])
+        if len(phrase) > 1 and (voices < 2 or len(set(roots)) < len(roots)):
             return 0.0
         cohesion = voices / max(len(self.voices[root,]) for root in roots)
-        head = phrase[-1]
-        noun = (self.noun[head] + 1) / (self.noun[head] + self.verb[head] + 1.5)
-        length = 1.0 if len(phrase) == 1 else 1.6
-        return sum(self.weights[root] for root in sorted(roots)) * math.sqrt(cohesion) * noun * length
+        score = sum(self.weights[root] for root in roots) * cohesion**0.6 * (1.8 if len(phrase) > 1 else 1)
+        if all(word.lower() in TOO_VAGUE for word in self.spell(phrase).split()):
+            score *= 0.05
+        return score * self._noun(phrase)
+
+    def _noun(self, phrase: Phrase) -> float:
+        """From 0 to 1: how much the phrase is used as the name of a thing."""
+        chances = []
+        for root in (phrase[0], phrase[-1]):
+            before = [word.lower() for word in self._before[root][:30]]
+            noun, verb = (
+                sum(map(bool, map(sign.fullmatch, before))) for sign in (_BEFORE_NOUN, _BEFORE_VERB)
+            )
+            chances.append((noun + 1) / (noun + 1.5 * verb + 1.5))
+        return min(chances) * (0.4 if self.spell(phrase).endswith(("ly", "ed")) else 1)
 
     def spell(self, phrase: Phrase) -> str:
-        """The commonest wording, in lower case if anybody wrote it so and it isn't mostly a name."""
-        forms = self.written[phrase]
-        folded: Counter[str] = Counter()
-        for form, count in forms.items():
-            folded[form.lower()] += count
+        """The commonest wording. A plural names a subject better, so it wins if it is at all usual."""
+        forms = Counter(form.removesuffix("'s") for form in self._written[phrase])
+        folded = Counter(form.lower() for form in forms.elements())
         best = folded.most_common(1)[0][0]
+        if folded[best + "s"] >= 0.3 * folded[best]:
+            best += "s"
         return max((form for form in forms if form.lower() == best), key=lambda f: (forms[f], f == best))
 
 
-def _spans(words: Sequence[str], roots: Sequence[str]) -> Iterator[tuple[int, int]]:
-    """Runs of up to three words that begin and end with a word of substance."""
-    for start, root in enumerate(roots):
-        if not root:
-            continue
-        for end in range(start + 1, min(start + 3, len(roots)) + 1):
-            if roots[end - 1]:
-                yield start, end
-            elif words[end - 1].lower() not in _LINKS:
-                break
+def _phrase_ends(words: Sequence[str], roots: Sequence[str], start: int) -> Iterator[int]:
+    """Where a phrase of up to three words can end. Only "of" may stand between words of substance."""
+    for last in range(start, min(start + 3, len(roots))):
+        if roots[last]:
+            yield last + 1
+        elif words[last] != "of":
+            return
 
 
 def _capital(text: str) -> str:
-    first = text.split(" ", 1)[0]
-    return text[0].upper() + text[1:] if first.islower() else text
+    return text[0].upper() + text[1:] if text.split()[0].islower() else text
 
 
 def title(
     texts: Sequence[str], people: Sequence[str] | None = None, background: Background | None = None
 ) -> str:
     """What the texts are about, such as "Solar panels and batteries". Put the most typical first."""
-    usage = _Usage(texts, people, background or Background())
-    scores = {phrase: usage.score(phrase) for phrase in usage.voices}
+    usage = _Usage(texts, people, background)
+    shared = [phrase for phrase, voices in usage.voices.items() if len(voices) > 1] or list(usage.voices)
+    scores = {phrase: usage.score(phrase) for phrase in shared}
     chosen: list[Phrase] = []
     for phrase in sorted(scores, key=lambda phrase: -scores[phrase]):
-        taken = [root for other in chosen for root in other]
-        if len(taken) >= 3 or (chosen and scores[phrase] < 0.25 * scores[chosen[0]]):
+        taken = [root for other in chosen for root in other if root]
+        # One word alone says little, so it takes weaker company than a phrase does.
+        least = 0.03 if len(taken) == 1 else 0.2
+        if len(taken) >= 3 or (chosen and scores[phrase] <= least * scores[chosen[0]]):
             break
         fits = sum(len(usage.spell(other)) + 5 for other in [*chosen, phrase]) <= MAX_LENGTH
-        if fits and set(phrase).isdisjoint(taken):
+        if fits and not any(_overlap(root, other) for root in phrase if root for other in taken):
             chosen.append(phrase)
     if not chosen:
         return UNTITLED
@@ -129,17 +152,35 @@ def title(
     return _capital(f"{', '.join(others)} and {last}" if others else last)
 
 
+def _overlap(root: str, other: str) -> bool:
+    """Whether one stem repeats the other, as "log" does "login"."""
+    return root == other or (min(len(root), len(other)) > 2 and (root in other or other in root))
+
+
 def symptom(
     texts: Sequence[str], people: Sequence[str] | None = None, background: Background | None = None
 ) -> str:
     """The clause that best states what the reports share, such as "Can't log in since the patch"."""
-    usage = _Usage(texts, people, background or Background())
-    best, most = "", 0.0
-    for words in (words for parts in usage.clauses for words in parts):
-        line = " ".join(words)
-        if len(words) >= 3 and len(line) <= MAX_LENGTH:
-            roots = sorted({stem(word) for word in words} - {""})
-            score = sum(usage.weights[root] for root in roots) / math.sqrt(len(words) + 4)
-            if score > most:
-                best, most = line, score
-    return _capital(best) if best else title(texts, people, background)
+    usage = _Usage(texts, people, background)
+
+    def merit(line: str) -> float:
+        said = sum(usage.weights.get(root, 0) for root in sorted(set(stems(line))))
+        plain = (1.7 if _SAYS_WHAT.search(line) else 1) * (0.6 if _LEANS_ON_CONTEXT.match(line) else 1)
+        return said * plain / math.sqrt(len(line) + 60)
+
+    best = max((line for text in texts[:30] for line in _statements(text)), key=merit, default="")
+    return _capital(best) if best and merit(best) else title(texts, people, background)
+
+
+def _statements(text: str) -> Iterator[str]:
+    """Each run of whole clauses within a sentence that is short enough for a title."""
+    for sentence in _SENTENCE_END.split(prose(text)):
+        breaks = list(_CLAUSE_END.finditer(sentence))
+        starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(sentence)]
+        for at, start in enumerate(starts):
+            for end in ends[at : at + 3]:
+                line = _PREAMBLE.sub("", sentence[start:end], count=1)
+                line = re.sub(r"[^\w?%)\"]+$", "", line)
+                whole = line.count("(") == line.count(")") and line.count('"') % 2 == 0
+                if whole and len(line) <= MAX_LENGTH and len(line.split()) >= 3:
+                    yield line

@@ -12,6 +12,8 @@ from chatvane.records import HOUR, Post
 from chatvane.store import state
 from chatvane.store import vectors as stored
 from chatvane.store.database import Database
+from chatvane_analytics.topics.conversation import Remark
+from chatvane_analytics.words import stems
 
 if TYPE_CHECKING:
     from chatvane_analytics.topics.embedder import Embedder
@@ -33,10 +35,13 @@ class _Files(NamedTuple):
     tokenizer: Path
 
 
+def remark(post: Post) -> Remark:
+    return Remark(post.text, post.person, post.time, post.place.pk, post.id, post.reply_to)
+
+
 def vectors(db: Database, config: Config, posts: Sequence[Post]) -> "Vectors":
     """One unit row for each post. Compare only rows of one call: TF-IDF's axes differ between calls."""
     from chatvane_analytics.topics.space import word_vectors
-    from chatvane_analytics.words import stems
 
     meanings = embeddings(db, config, posts)
     return word_vectors([stems(post.text) for post in posts]) if meanings is None else meanings

@@ -16,3 +16,7 @@ def read(db: Database, scope: Scope) -> list[Mark]:
 def save(db: Database, server: str, mark: Mark) -> None:
     """A name that is used again moves to the new time."""
     db.execute("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)", [server, mark.name, mark.time])
+
+
+def remove(db: Database, server: str, name: str) -> None:
+    db.execute("DELETE FROM marks WHERE server = ? AND name = ?", [server, name])

@@ -1,0 +1,123 @@
+"""Finding groups of like messages, and how many there are.
+
+Each message is averaged with its nearest neighbours, which draws a subject's messages together. Ward's
+tree over the result is then cut at many heights, and the silhouette picks one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array
+
+from chatvane_analytics.topics.space import Labels, Vectors, unit
+
+# Embeddings miss a community's own names for things, which shared words catch.
+WORD_SHARE = 0.25
+_MOST_NEIGHBOURS = 12
+# Ward's method is quadratic, and smoothed vectors show every sizeable group in a sample this large.
+_TREE_POINTS = 2000
+MOST_GROUPS = 250
+_BLOCK = 256
+# Taking away the mean takes away the community's manner of speaking. All of it would leave only noise
+# where everybody talks of one thing.
+_CENTRING = 0.6
+
+
+class Smoothed(NamedTuple):
+    vectors: Vectors
+    step: csr_array
+    """Replaces each row with the weighted mean of its neighbours."""
+
+
+def similarity(meanings: Vectors, words: csr_array, rows: slice = slice(None)) -> Vectors:
+    """How alike these rows are to all rows, by meaning and by shared words."""
+    alike = meanings[rows] @ meanings.T
+    alike *= 1 - WORD_SHARE
+    alike += (WORD_SHARE * words[rows] @ words.T).toarray()
+    return alike
+
+
+def totals(vectors: Vectors, labels: Labels) -> Vectors:
+    """The sum of each group's rows."""
+    members = csr_array((np.ones(len(labels), np.float32), (labels, np.arange(len(labels)))))
+    return np.asarray(members @ vectors)
+
+
+def smooth(meanings: Vectors, words: csr_array) -> Smoothed:
+    """Needs two rows or more. Put them in an order that has nothing to do with their subject."""
+    centred = unit(meanings - _CENTRING * meanings.mean(axis=0))
+    step = _neighbourhood(centred, words)
+    return Smoothed(unit(step @ (step @ centred)), step)
+
+
+def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Labels:
+    """A group number for each row."""
+    near, step = smoothed
+    sample = slice(_TREE_POINTS)
+    far = unit(step[sample] @ (step @ near))
+    links = step[sample, sample].tocoo()
+
+    def merit(cut: Labels) -> float:
+        # Smoothing makes any handful of neighbours look tight, so the silhouette alone rises again at
+        # cuts that are far too fine. Those cut many links between neighbours.
+        kept = links.data @ (cut[links.row] == cut[links.col])
+        return _silhouette(far, cut) * float(kept)
+
+    tree = linkage(np.sqrt(cosine_distances(near[sample] @ near[sample].T)), "ward")
+    most = min(max(len(near) // 3, 2), most, MOST_GROUPS)
+    sizes = np.unique(np.geomspace(min(fewest, most), most, min(most - min(fewest, most) + 1, 32)).round())
+    cuts = (_settle(near[sample], fcluster(tree, size, "maxclust") - 1, 1) for size in sizes)
+    return _settle(near, max(cuts, key=merit), 5)
+
+
+def cosine_distances(alike: Vectors) -> Vectors:
+    """A square of similarities as the distances that SciPy's `linkage` takes."""
+    return np.maximum(1 - np.concatenate([row[at + 1 :] for at, row in enumerate(alike)]), 0)
+
+
+def nearest(vectors: Vectors, centres: Vectors) -> Labels:
+    return (vectors @ centres.T).argmax(axis=1)
+
+
+def renumber(labels: Labels) -> Labels:
+    """The same groups, numbered from 0 without gaps."""
+    return np.unique(labels, return_inverse=True)[1]
+
+
+def _settle(vectors: Vectors, labels: Labels, rounds: int) -> Labels:
+    """Moves each row to the nearest group's centre, as k-means does. `labels` may cover only the first."""
+    for _ in range(rounds):
+        labels = renumber(nearest(vectors, unit(totals(vectors[: len(labels)], labels))))
+    return labels
+
+
+def _neighbourhood(meanings: Vectors, words: csr_array) -> csr_array:
+    count = len(meanings)
+    each = min(max(round(count**0.4) - 1, 2), _MOST_NEIGHBOURS, count - 1)
+    columns, weights = [], []
+    for start in range(0, count, _BLOCK):
+        alike = similarity(meanings, words, slice(start, start + _BLOCK))
+        np.fill_diagonal(alike[:, start:], -1)
+        closest = np.argpartition(alike, -each, axis=1)[:, -each:].copy()
+        columns.append(closest)
+        weights.append(np.maximum(np.take_along_axis(alike, closest, axis=1), 1e-3))
+    ends = np.arange(count + 1) * each
+    links = csr_array((np.vstack(weights).ravel(), np.vstack(columns).ravel(), ends), (count, count))
+    links = links + links.T
+    return csr_array(links / links.sum(axis=1)[:, None])
+
+
+def _silhouette(vectors: Vectors, labels: Labels) -> float:
+    """The mean silhouette by cosine distance, in linear time: a mean cosine is a cosine with a mean."""
+    sizes = np.bincount(labels)
+    if len(sizes) < 2:
+        return 0.0
+    rows = np.arange(len(labels))
+    alike = vectors @ totals(vectors, labels).T
+    within = 1 - (alike[rows, labels] - 1) / np.maximum(sizes[labels] - 1, 1)
+    alike /= sizes
+    alike[rows, labels] = -1
+    between = 1 - alike.max(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(within, between), 1e-6)
+    return float(np.mean(widths * (sizes[labels] > 1)))
