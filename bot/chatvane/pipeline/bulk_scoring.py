@@ -6,14 +6,14 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from chatvane.config import Config
-from chatvane.errors import ChatvaneError
+from chatvane.errors import ChatvaneError, describe
 from chatvane.pipeline.score import load_scorer
 from chatvane.store import glossary, imports, scores
 from chatvane.store.database import Database
@@ -21,7 +21,7 @@ from chatvane.store.scores import Unscored
 from chatvane_analytics.sentiment.score import Label, Score
 from chatvane_analytics.sentiment.scorer import model_version
 
-_BATCH = 1000
+_BATCH, _BATCH_CHARACTERS = 1000, 1_000_000
 # Each process holds its own copy of the model, and the one that writes can't keep up with more.
 _MOST_PROCESSES = 4
 
@@ -30,7 +30,7 @@ _Scored = tuple[str, list[Score]]
 
 class Workers(NamedTuple):
     executor: Executor
-    count: Callable[[], int]
+    size: int
 
 
 def score_texts(folder: Path | None, texts: Sequence[str], terms: Mapping[str, Label]) -> _Scored:
@@ -52,7 +52,7 @@ def processes() -> Iterator[Workers]:
     count = min(os.cpu_count() or 1, _MOST_PROCESSES)
     pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
     try:
-        yield Workers(pool, lambda: count)
+        yield Workers(pool, count)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -69,6 +69,12 @@ def _end_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def _interrupted(error: Exception) -> ChatvaneError:
+    return ChatvaneError(
+        f"The scoring workers failed with {describe(error)}. What was stored is safe: import again to finish."
+    )
+
+
 class Backlog:
     """Hands unscored messages to workers and saves what comes back."""
 
@@ -79,38 +85,51 @@ class Backlog:
         self._after = imports.before_waiting(db)
         self._running: deque[tuple[list[Unscored], Future[_Scored]]] = deque()
         self._in_use = remote
-        self.scored = 0
 
     def advance(self) -> None:
         """Saves what is ready and hands out full batches, without waiting."""
         while self._running and self._running[0][1].done():
             self._save_next()
-        self._hand_out(least=_BATCH)
+        self._hand_out(only_full=True)
 
     def finish(self, progress: Callable[[int], object]) -> None:
         # The second round takes what was edited behind the first.
         for _ in range(2):
-            while self._hand_out(least=1) or self._running:
+            while self._hand_out(only_full=False):
                 progress(self._save_next())
             self._after = imports.before_waiting(self._db)
 
-    def _hand_out(self, least: int) -> bool:
+    def _hand_out(self, *, only_full: bool) -> bool:
+        """Whether any batch is out."""
         # Several batches a worker, so that none runs dry while this process is busy with a file.
-        while len(self._running) < 4 * self._workers.count():
-            waiting = imports.waiting_after(self._db, self._after, _BATCH)
-            if len(waiting) < least:
+        while len(self._running) < 4 * self._workers.size:
+            waiting, full = self._next_batch()
+            if not waiting or (only_full and not full):
                 break
             self._after = waiting[-1].pk
-            self._in_use |= least == _BATCH
+            self._in_use |= full
             for server, group in groupby(sorted(waiting, key=lambda m: m.server), lambda m: m.server):
                 messages = list(group)
                 self._running.append((messages, self._start([m.text for m in messages], server)))
         return bool(self._running)
 
+    def _next_batch(self) -> tuple[list[Unscored], bool]:
+        batch, characters = [], 0
+        with closing(imports.waiting_after(self._db, self._after, _BATCH)) as waiting:
+            for message in waiting:
+                batch.append(message)
+                characters += len(message.text)
+                if characters > _BATCH_CHARACTERS:
+                    return batch, True
+        return batch, len(batch) == _BATCH
+
     def _start(self, texts: list[str], server: str) -> Future[_Scored]:
         terms = glossary.terms(self._db, server)
         if self._in_use:
-            return self._workers.executor.submit(score_texts, self._folder, texts, terms)
+            try:
+                return self._workers.executor.submit(score_texts, self._folder, texts, terms)
+            except Exception as error:
+                raise _interrupted(error) from error
         # For less than a batch, starting a worker would take longer than the scoring.
         done: Future[_Scored] = Future()
         done.set_result(score_texts(self._folder, texts, terms))
@@ -120,10 +139,11 @@ class Backlog:
         messages, future = self._running.popleft()
         try:
             version, results = future.result()
-        except BrokenExecutor as error:
-            raise ChatvaneError("A scoring process was killed. Run the import again to finish.") from error
+        except ChatvaneError:
+            raise
+        except Exception as error:
+            raise _interrupted(error) from error
         if version != self._version:
             raise ChatvaneError(f"A worker has the model {version}, not {self._version}. Install the same.")
         scores.save(self._db, version, zip(messages, results, strict=True))
-        self.scored += len(messages)
         return len(messages)

@@ -8,7 +8,7 @@ from pathlib import Path
 from chatvane.records import DISCORD, Message, Place, StoredPlace
 from chatvane.sources.files import formats, inputs, tables
 from chatvane.sources.files.inputs import Input
-from chatvane.sources.files.reading import BadFile, NotChat, Options, Reading, channel_key
+from chatvane.sources.files.reading import NO_TEXT, BadFile, NotChat, Options, Reading, channel_key
 from chatvane.store import events, imports
 from chatvane.store.database import Database, transaction
 
@@ -85,12 +85,13 @@ def _read(file: Input, reading: Reading, outcome: Outcome) -> Iterator[Message]:
         if lost > good:
             reason = max(reading.faults, key=reading.skipped.__getitem__)
             raise BadFile(f"most of it can't be read: {reason}, first at {reading.faults[reason]}")
+        if not good and reading.skipped[NO_TEXT]:
+            raise BadFile("its text column is empty. Name another with --text-column")
     except BadFile as error:
-        stray = not reading.format and (isinstance(error, NotChat) or not file.named_like_data)
-        if stray and not file.named:
+        if not file.named and not good and (isinstance(error, NotChat) or not file.named_like_data):
             outcome.passed_over.append(name)
-        else:
-            outcome.failures[name] = str(error)
+            return
+        outcome.failures[name] = str(error)
     if good or (reading.format and name not in outcome.failures):
         outcome.formats[reading.format] += 1
         outcome.notes |= reading.notes
@@ -101,6 +102,8 @@ def _read(file: Input, reading: Reading, outcome: Outcome) -> Iterator[Message]:
 
 def _store(db: Database, batch: list[Message], outcome: Outcome) -> None:
     with transaction(db):
+        if imports.retime(db, batch):
+            outcome.notes.add("Messages that were imported with another time zone were moved to this one.")
         new = _not_elsewhere(db, batch)
         tally = events.apply(db, new, live=False)
     outcome.added += tally.added
@@ -116,7 +119,8 @@ def _not_elsewhere(db: Database, batch: list[Message]) -> list[Message]:
     for message in batch:
         place = message.place
         twins = [t for t in stored.get((message.id, message.time, message.text), ()) if _same(place, t.place)]
-        if not twins or any((t.place.source, t.place.key) == (place.source, place.key) for t in twins):
+        itself = (place.source, place.key, message.variant)
+        if not twins or any((t.place.source, t.place.key, t.variant) == itself for t in twins):
             new.append(message)
         elif place.server and all(twin.place.server != place.server for twin in twins):
             new.append(message)

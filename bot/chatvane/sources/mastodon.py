@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
@@ -11,7 +10,8 @@ import orjson
 
 from chatvane.config import Mastodon
 from chatvane.records import DAY, Cursor, Deletion, Event, Message, Place
-from chatvane.sources import keywords, markup, web
+from chatvane.sources import keywords, web
+from chatvane.sources.statuses import is_status, message
 from chatvane.sources.web import Link, Reply, SourceFailed
 
 _PAGE = 40
@@ -21,27 +21,6 @@ _SPARE_REQUESTS = 10
 _LIMIT_SECONDS = 300
 # Polling tells of no edit or deletion, so recent posts are read again in turn. One request takes 20 ids.
 _RECHECK, _WATCHED, _WATCH_SECONDS = 20, 1000, 7 * DAY
-
-
-def is_status(record: Any) -> bool:
-    return isinstance(record, dict) and {"id", "uri", "created_at", "content", "account"} <= record.keys()
-
-
-def message(status: dict[str, Any], place: Place, reply_to: str | None = None) -> Message:
-    """A post's address is the same on every instance, which its id is not."""
-    account, edited = status["account"], status.get("edited_at")
-    return Message(
-        place,
-        web.digest(status["uri"]),
-        datetime.fromisoformat(status["created_at"]).timestamp(),
-        "\n".join(filter(None, (status.get("spoiler_text"), markup.text_of(status["content"])))),
-        str(account.get("url") or account["acct"]),
-        reply_to,
-        int(status.get("favourites_count") or 0),
-        bool(account.get("bot")),
-        edited=datetime.fromisoformat(edited).timestamp() if edited else None,
-        url=str(status.get("url") or status["uri"]),
-    )
 
 
 async def read(settings: Mastodon, place: Place, link: Link) -> None:

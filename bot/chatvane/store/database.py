@@ -131,6 +131,6 @@ def transaction(db: Database) -> Iterator[None]:
             db.execute("ROLLBACK")
 
 
-def as_list(values: Iterable[int | str]) -> str:
+def as_list(values: Iterable[float | str]) -> str:
     """Any number of values as the one parameter of `IN (SELECT value FROM json_each(?))`."""
     return json.dumps(list(values))

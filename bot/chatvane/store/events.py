@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from chatvane.records import Cursor, Deletion, Edit, Event, Message, Place, Reaction
-from chatvane.store import places, state, untitled
+from chatvane.records import DISCORD, Cursor, Deletion, Edit, Event, Message, Place, Reaction
+from chatvane.store import places, stand_ins, state, untitled
 from chatvane.store.database import Database, transaction
 
 _COLUMNS = """
@@ -80,6 +80,10 @@ def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> No
     added = db.executemany(_INSERT, new).rowcount if new else 0
     if added < len(rows):
         db.executemany(_REFRESH if live else _MERGE, rows)
+    if added and (discord := [m for m in kept if m.place.source == DISCORD]):
+        span = min(m.time for m in discord), max(m.time for m in discord)
+        replaced = sum(stand_ins.drop(db, pk, *span) for place, pk in pks.items() if place.source == DISCORD)
+        added = max(added - replaced, 0)
     tally.added += added
     tally.known += len(rows) - added
     tally.forgotten += len(messages) - len(kept)

@@ -1,6 +1,7 @@
 """What importing and exporting ask of the database."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple
 
 from chatvane.records import Message, Scope, StoredPlace
@@ -19,19 +20,29 @@ class Twin(NamedTuple):
 
     pk: int
     place: StoredPlace
+    variant: int
 
 
 def twins(db: Database, messages: Sequence[Message]) -> dict[tuple[str, float, str], list[Twin]]:
     rows = db.execute(
-        """SELECT pk, place, id, time, text FROM messages INDEXED BY messages_time
+        """SELECT pk, place, id, time, text, variant FROM messages INDEXED BY messages_time
         WHERE time IN (SELECT value FROM json_each(?)) AND id IN (SELECT value FROM json_each(?))""",
-        [as_list({m.time for m in messages}), as_list(m.id for m in messages)],  # type: ignore[arg-type]
+        [as_list({m.time for m in messages}), as_list(m.id for m in messages)],
     ).fetchall()
     where = places.by_pk(db, {row[1] for row in rows})
     found: dict[tuple[str, float, str], list[Twin]] = {}
-    for pk, place, key, time, text in rows:
-        found.setdefault((key, time, text), []).append(Twin(pk, where[place]))
+    for pk, place, key, time, text, variant in rows:
+        found.setdefault((key, time, text), []).append(Twin(pk, where[place], variant))
     return found
+
+
+def retime(db: Database, messages: Sequence[Message]) -> int:
+    """Moves stored table rows whose time, as written, is now read in another zone. Says how many."""
+    pks = {place: places.find(db, place.source, place.key) for place in {m.place for m in messages}}
+    rows = [(m.time, pks[m.place], m.id, m.variant) for m in messages if m.variant and pks[m.place]]
+    sql = """UPDATE OR IGNORE messages SET time = ?1
+        WHERE place = ?2 AND id = ?3 AND variant = ?4 AND abs(time - ?1) >= 60"""
+    return db.executemany(sql, rows).rowcount if rows else 0
 
 
 def delete(db: Database, pks: Sequence[int]) -> None:
@@ -44,14 +55,15 @@ def before_waiting(db: Database) -> int:
     return int(db.execute(f"SELECT coalesce(({first}), (SELECT max(pk) FROM messages), 0)").fetchone()[0])
 
 
-def waiting_after(db: Database, pk: int, limit: int) -> list[Unscored]:
-    """Unscored messages in the order in which they were stored."""
+def waiting_after(db: Database, pk: int, limit: int) -> Generator[Unscored, None, None]:
+    """Unscored messages in the order in which they were stored. Close it before writing."""
     rows = db.execute(
         f"""SELECT m.pk, server, text FROM messages m NOT INDEXED CROSS JOIN places p ON p.pk = place
         WHERE m.pk > ? AND {WAITING} ORDER BY m.pk LIMIT ?""",
         [pk, limit],
     )
-    return list(map(Unscored._make, rows))
+    with closing(rows):
+        yield from map(Unscored._make, rows)
 
 
 def exported(db: Database, scope: Scope) -> Iterator[dict[str, Any]]:

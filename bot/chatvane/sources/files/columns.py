@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from datetime import time
 from functools import lru_cache
 
 from chatvane.sources.files import times
-from chatvane.sources.files.reading import Fault, Record
+from chatvane.sources.files.reading import DateOrder, Fault, Record
 
 # Best first. Names are compared without case, spaces or punctuation.
 _USUAL = {
-    "text": """text fulltext messagetext message content body messagecontent messagebody commenttext
+    "text": """text fulltext messagetext message content contents body messagecontent messagebody commenttext
         commentbody comment reviewtext reviewbody review tweettext tweetcontent rawcontent tweet posttext
         post feedback textoriginal textdisplay msg comments description response caption selftext
         nachricht kommentar inhalt texte commentaire mensaje comentario texto mensagem testo bericht""",
@@ -20,7 +21,8 @@ _USUAL = {
     "id": "id messageid msgid commentid reviewid tweetid postid idstr recommendationid uuid",
     "author": """author authorid userid user username authorname screenname handle senderid sender
         sendername fromid from userscreenname authorusername authordisplayname authorsteamid userlogin
-        reviewer reviewername customerid customer member nick nickname poster name autor auteur benutzer
+        authorlogin authorhandle
+        commenterid commentername reviewer reviewername customerid customer member nick nickname poster name autor auteur benutzer
         usuario""",
     "channel": "channel channelname room roomname chat chatname forum subreddit channelid kanal canal",
     "thread": "thread threadname threadtitle",
@@ -44,7 +46,10 @@ _ABOUT_THE_MESSAGE = {"text": _WORDS["time"] | {"rating", "score", "status"}, "t
 
 ROUNDED = re.compile(r"\d(?:[.,]\d+)?[eE]\+\d+")
 """A long id after a spreadsheet has cut it to a few digits."""
-_CLOCK_ALONE = re.compile(r"\s*\d\d?[:.]\d\d(?:[:.][\d.]+)?(?![./\d-])[^/]{0,12}")
+_CLOCK_ALONE = re.compile(
+    r"\s*\d\d?(?:(?::\d\d)+(?:[.,]\d+)?|\.\d\d|(?= ?[aApP]))[ .a-zA-Z]{0,10}(?:[+-][\d:]+)?"
+)
+_ORDERS: tuple[Callable[[], DateOrder], ...] = (lambda: "dmy", lambda: "mdy", lambda: "ymd")
 _NUMBER = re.compile(r"[\d\s.,-]*")
 
 
@@ -92,14 +97,20 @@ def is_clock(value: object) -> bool:
 
 
 def is_time(value: object) -> bool:
-    for order in ("dmy", "mdy"):
-        try:
-            return bool(times.parse(value, lambda order=order: order))  # type: ignore[misc]
-        except Fault as fault:
-            if "zone" in fault.reason:
-                return True
-    return False
+    return _time_of_day(value) is not None
 
 
 def has_clock(value: object) -> bool:
-    return not isinstance(value, str) or ":" in value or (value.isdigit() and len(value) > 8)
+    """Whether a time says more than its day."""
+    return _time_of_day(value) not in (None, time())
+
+
+def _time_of_day(value: object) -> time | None:
+    for order in _ORDERS:
+        try:
+            return times.parse(value, order).time()
+        except times.UnknownZone:
+            return time.max
+        except Fault:
+            continue
+    return None

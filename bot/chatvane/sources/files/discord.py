@@ -44,14 +44,17 @@ def _place(guild: str, channel: Record) -> Place:
     server = NO_SERVER if guild == _DIRECT_MESSAGES else guild
 
     def place(key: object, name: object, parent: Place | None = None) -> Place:
-        url = f"https://discord.com/channels/{server or '@me'}/{key}/"
-        return Place(DISCORD, str(key), str(name), server, parent, url)
+        return Place(DISCORD, str(key), str(name), server, parent, _url(server or "@me", key))
 
     # For a thread, the exporter gives its channel as the category.
     if str(channel.get("type")) in _THREADS and channel.get("categoryId"):
         thread = place(channel["id"], channel["name"], place(channel["categoryId"], channel["category"]))
         return replace(thread, open_thread=str(channel["type"]) in _OPEN_THREADS)
     return place(channel["id"], channel["name"])
+
+
+def _url(server: str, key: object) -> str:
+    return f"https://discord.com/channels/{server}/{key}/"
 
 
 def _message(entry: Record, place: Place, reading: Reading) -> Message:
@@ -78,27 +81,31 @@ def _message(entry: Record, place: Place, reading: Reading) -> Message:
 
 
 def is_csv(table: tables.Table) -> bool:
-    return (
-        _CSV_COLUMNS <= set(map(columns.plain, table.names)) <= _CSV_COLUMNS | {"authorid", "reactions", ""}
-    )
+    """The oldest exports have no AuthorID, and then only the exact columns tell."""
+    names = set(map(columns.plain, table.names)) - {"", "reactions"}
+    return names == _CSV_COLUMNS or names >= _CSV_COLUMNS | {"authorid"}
 
 
 def read_csv(table: tables.Table, reading: Reading) -> Iterator[Message]:
     rows = tables.Rows(table, reading, {"text": "Content", "time": "Date"})
     rows.keep_empty = True
-    named = _CSV_NAME.fullmatch(table.channel)
-    place = named and Place(DISCORD, named[2], named[1], reading.options.server)
+    reading.notes.add("A CSV doesn't say which authors are bots. The exporter's JSON does.")
+    named, server = _CSV_NAME.fullmatch(table.channel), reading.options.server
+    place = named and Place(
+        DISCORD, named[2], named[1], server, url=_url(server, named[2]) if server else None
+    )
 
     def message(row: Record) -> Message:
         if _CSV_NOTICE.fullmatch(str(row.get("content"))):
             raise Skip(NOTICE)
-        if str(row.get("authorid")).strip().isdigit():
+        if str(row.get("authorid")).removesuffix(".0").isdecimal():
             row = {**row, "author": row["authorid"]}
         read = rows.message(row)
         if not place:
             return read
         # Discord's ids start with the time, so a link made from this one opens the channel at that moment.
-        moment = max(round(read.time * 1000) - _EPOCH_MS, 0) << 22
+        # Times to the minute come without a zone, and an id must not depend on --timezone.
+        moment = max(round(read.time * 1000) - _EPOCH_MS, 0) << 22 if read.time % 60 else ""
         return replace(read, place=place, id=f"{moment}#{read.id}")
 
     return reading.convert(table.rows(), message, table.unit)

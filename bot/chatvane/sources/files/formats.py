@@ -1,5 +1,6 @@
 """Recognising a file by its content, and handing it to that format's reader."""
 
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -9,6 +10,7 @@ from typing import Any
 import orjson
 
 from chatvane.records import Message
+from chatvane.sources import statuses
 from chatvane.sources.files import (
     columns,
     discord,
@@ -23,13 +25,29 @@ from chatvane.sources.files import (
     twitter,
 )
 from chatvane.sources.files.inputs import Input
-from chatvane.sources.files.jsontext import EACH, SAMPLE, Stream
+from chatvane.sources.files.jsontext import EACH, Stream
 from chatvane.sources.files.reading import BadFile, Fault, NotChat, Reading, Record
 
 _Records = Callable[[], Iterator[tuple[int, Any]]]
 
 _ZIP, _OLD_WORKBOOK = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SERVICES = {"Slack": slack, "X": twitter, "Reddit": reddit}
+_JSON = re.compile(r"\{|\[\s*[{\[\]]")
+_BEFORE_JSON = re.compile(r"(?:(?:```|//|#).*\n\s*)+(?:\{|\[\s*\{)")
+
+
+def _mastodon(file: Input, reading: Reading) -> Callable[[Record], Message]:
+    name = reading.options.channel or "mastodon"
+    place = reading.place("mastodon file", name, name)
+    return lambda status: statuses.message(status.get("reblog") or status, place)
+
+
+# Services whose every record is a message: how to know one, and what makes a file's reader.
+_SERVICES = {
+    "Slack": (slack.recognises, slack.reader),
+    "X": (twitter.recognises, twitter.reader),
+    "Reddit": (reddit.recognises, reddit.reader),
+    "Mastodon": (statuses.is_status, _mastodon),
+}
 
 
 def messages(file: Input, reading: Reading) -> Iterator[Message]:
@@ -49,12 +67,13 @@ def messages(file: Input, reading: Reading) -> Iterator[Message]:
         raise inputs.not_text(file.encoding)
     if not head:
         raise BadFile("it is empty")
-    assignment = jsontext.ASSIGNMENT.match(head)
-    if assignment and not assignment[1].startswith(twitter.ARCHIVED):
+    if twitter.is_other_part(head):
         raise NotChat("it is a part of an X archive that holds no posts")
+    if _BEFORE_JSON.match(head):
+        raise BadFile("a comment or code fence comes before its JSON. Remove that")
     if head.startswith("<"):
         raise NotChat("it is HTML or XML. Export the chat as JSON or CSV")
-    if assignment or head[0] == "{" or (head[0] == "[" and head[1:].lstrip()[:1] in "{[]"):
+    if _JSON.match(head) or jsontext.ASSIGNMENT.match(head):
         yield from _json(file, reading)
     else:
         yield from _table(grids.delimited(file, reading.options), "table", reading)
@@ -137,7 +156,11 @@ def _path(outline: Any) -> tuple[str, ...]:
 def _is_chat(record: Record) -> bool:
     names = [name for name, value in tables.flat(record).items() if not isinstance(value, list)]
     usual = all(columns.candidates(field, names, {}) for field in ("text", "time"))
-    return usual or any(service.recognises(record) for service in _SERVICES.values())
+    return usual or _service(record) is not None
+
+
+def _service(record: Record) -> str | None:
+    return next((name for name, (recognises, _) in _SERVICES.items() if recognises(record)), None)
 
 
 def _values(file: Input, path: tuple[str, ...]) -> Iterator[tuple[int, Any]]:
@@ -155,14 +178,17 @@ def _records(file: Input, records: _Records, unit: str, reading: Reading) -> Ite
         for number, record in records():
             yield number, record if isinstance(record, dict | Fault) else Fault("not a JSON object", record)
 
-    sample = [record for _, record in islice(objects(), SAMPLE) if not isinstance(record, Fault)]
-    if not sample:
+    names: dict[str, object] = {}
+    for _, record in islice(objects(), tables.SAMPLE):
+        if isinstance(record, Fault):
+            continue
+        if not reading.options.columns and (service := _service(record)):
+            reading.format = service
+            entries = twitter.posts(objects()) if service == "X" else objects()
+            return reading.convert(entries, _SERVICES[service][1](file, reading), unit)
+        names |= dict.fromkeys(tables.flat(record))
+    if not names:
         raise NotChat("it holds no messages")
-    for name, service in _SERVICES.items():
-        if not reading.options.columns and any(map(service.recognises, sample)):
-            reading.format = name
-            entries = twitter.posts(objects()) if service is twitter else objects()
-            return reading.convert(entries, service.reader(file, reading), unit)
 
     def rows() -> Iterator[tuple[int, Record | Fault]]:
         for number, record in objects():
@@ -173,5 +199,5 @@ def _records(file: Input, records: _Records, unit: str, reading: Reading) -> Ite
             )
             yield number, row
 
-    names = dict.fromkeys(name for record in sample for name in tables.flat(record))
-    return _table(tables.Table(names, rows, unit), "JSON Lines" if unit == "line" else "JSON", reading)
+    table = tables.Table(names, rows, unit, verbatim=True)
+    return _table(table, "JSON Lines" if unit == "line" else "JSON", reading)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, time, timedelta
@@ -9,7 +10,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from chatvane.sources.files import columns, inputs, layout, limits
+from chatvane.sources.files import columns, inputs, layout, limits, spreadsheet_text
 from chatvane.sources.files.inputs import Input
 from chatvane.sources.files.reading import BadFile, Fault, Options, Reading, Record
 from chatvane.sources.files.tables import Table
@@ -25,15 +26,22 @@ def delimited(file: Input, options: Options) -> Table:
     csv.field_size_limit(limits.RECORD_CHARACTERS)
     with file.text() as text:
         top = [line[:20_000] for line in islice(inputs.lines(text), _TITLE_ROWS)]
-    # Each line is split alone, so that a stray quote in a title can't swallow the header.
-    splits = [
-        (number, mark, next(csv.reader([line], delimiter=mark, skipinitialspace=True), []))
-        for number, line in enumerate(top, 1)
-        for mark in _DELIMITERS
-    ]
-    start, mark, names = splits[_header([names for _, _, names in splits], options)]
+    splits = [_first_row(top, start, mark) for start in range(len(top)) for mark in _DELIMITERS]
+    index = _header([names for _, _, names in splits], options)
+    if index is None:
+        _, mark, first = max(splits[: len(_DELIMITERS)], key=lambda split: len(split[2]))
+        start, names = 0, _numbered(first)
+    else:
+        start, mark, names = splits[index]
     cells = partial(_split, file, start, _quoting(file, start, mark))
-    return Table(names, partial(_rows, names, cells), "line", file.stem)
+    return _table(names, cells, "line", file.stem)
+
+
+def _first_row(lines: Sequence[str], start: int, mark: str) -> tuple[int, str, list[str]]:
+    """Where the row that starts on this line ends, and its cells. A header may hold line breaks."""
+    reader = csv.reader(lines[start:], delimiter=mark, skipinitialspace=True)
+    cells = next(reader, [])
+    return start + reader.line_num, mark, cells
 
 
 def _quoting(file: Input, start: int, mark: str) -> dict[str, Any]:
@@ -111,7 +119,8 @@ def _worksheet(sheet: Any, channel: str, options: Options) -> Table:
 
     top = [list(map(str, row)) for _, row in islice(cells(0), _TITLE_ROWS) if not isinstance(row, Fault)]
     index = _header(top, options)
-    return Table(top[index], partial(_rows, top[index], partial(cells, index + 1)), "row", channel)
+    names, start = (_numbered(top[0]), 0) if index is None else (top[index], index + 1)
+    return _table(names, partial(cells, start), "row", channel)
 
 
 def _cell(value: object) -> object:
@@ -120,8 +129,8 @@ def _cell(value: object) -> object:
     return str(value) if isinstance(value, date | time | timedelta) else value
 
 
-def _header(top: Sequence[Sequence[str]], options: Options) -> int:
-    """The index of the row that names most columns, text and time among them."""
+def _header(top: Sequence[Sequence[str]], options: Options) -> int | None:
+    """The index of the row that names most columns, text and time among them. None if they go by number."""
 
     def fields(names: Sequence[str]) -> dict[str, str]:
         short = [name for name in names if len(name) <= 300]
@@ -136,6 +145,8 @@ def _header(top: Sequence[Sequence[str]], options: Options) -> int:
 
     if not top:
         raise BadFile("it is empty")
+    if all(options.columns.get(field, "").isdecimal() for field in ("text", "time")):
+        return None
     best = max(range(len(top)), key=merit)
     complete, usual, _ = merit(best)
     if not complete:
@@ -146,7 +157,24 @@ def _header(top: Sequence[Sequence[str]], options: Options) -> int:
     return best
 
 
-def _rows(names: Sequence[str], cells: Callable[[], _Cells]) -> Iterator[tuple[int, Record | Fault]]:
+def _numbered(row: Sequence[str]) -> list[str]:
+    return [str(number) for number in range(1, len(row) + 1)]
+
+
+def _table(names: Sequence[str], cells: Callable[[], _Cells], unit: str, channel: str) -> Table:
+    ours = set(spreadsheet_text.OWN_COLUMNS) <= set(names)
+    rows = partial(_rows, names, cells, spreadsheet_text.unguard if ours else _tidy)
+    return Table(names, rows, unit, channel, verbatim=ours)
+
+
+def _tidy(cell: object) -> object:
+    """Without what saving adds: spaces around it, and accents as characters of their own."""
+    return unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell
+
+
+def _rows(
+    names: Sequence[str], cells: Callable[[], _Cells], clean: Callable[[object], object]
+) -> Iterator[tuple[int, Record | Fault]]:
     keys = [columns.plain(name) for name in names]
     # Of two columns with one name, the first is read.
     keys = [key if key not in keys[:index] else "" for index, key in enumerate(keys)]
@@ -157,4 +185,4 @@ def _rows(names: Sequence[str], cells: Callable[[], _Cells]) -> Iterator[tuple[i
         elif any(str(cell).strip() for cell in row[width:]):
             yield number, Fault("more cells than the header has; quote text that holds the delimiter")
         elif row != names and any(str(cell).strip() for cell in row):
-            yield number, dict(zip(keys, row, strict=False))
+            yield number, dict(zip(keys, map(clean, row), strict=False))

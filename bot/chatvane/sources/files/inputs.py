@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any, TextIO
+from typing import IO, Any, TextIO, cast
 
 import zstandard
 
@@ -54,7 +54,7 @@ class Input:
 
     @property
     def folder(self) -> Location:
-        return self.path.resolve().parent if isinstance(self.path, Path) else self.path.parent
+        return above(self.path.resolve() if isinstance(self.path, Path) else self.path)
 
     @property
     def named_like_data(self) -> bool:
@@ -86,6 +86,10 @@ class Input:
                 yield io.TextIOWrapper(file, self.encoding)
         except UnicodeError as error:
             raise not_text(self.encoding) from error
+
+
+def above(path: Location) -> Location:
+    return cast(Location, path.parent)
 
 
 def not_text(encoding: str) -> BadFile:
@@ -184,7 +188,7 @@ def _beside_the_point(path: Location) -> bool:
     """Whether it is the system's clutter, or an export's attachments and indexes, which may pass for chat."""
     if path.name.startswith((".", "~$", "__MACOSX", "__uploads")) or path.name.endswith("_Files"):
         return True
-    if path.name in ("files", "chats") and (path.parent / "result.json").exists():
+    if path.name in ("files", "chats") and (above(path) / "result.json").exists():
         return True
-    slack_root = all((path.parent / index).exists() for index in ("channels.json", "users.json"))
+    slack_root = all((above(path) / index).exists() for index in ("channels.json", "users.json"))
     return slack_root and path.name.endswith(".json")

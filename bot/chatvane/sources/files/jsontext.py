@@ -11,11 +11,10 @@ from chatvane.sources.files.reading import BadFile, Fault, Record
 
 EACH = "*"
 """In a path, every item of an array."""
-SAMPLE = 200
-"""How many records show what a file is."""
-ASSIGNMENT = re.compile(r"(?:window\.YTD\.|Grailbird\.data\.)([\w.]+)\s*=")
+ASSIGNMENT = re.compile(r"(?:(?:var|let|const) +)?([\w.$]{1,100})\s*=\s*(?=[\[{])")
 """What X's archives put before the JSON."""
 
+_KEPT_ITEMS = 3
 _CHUNK = 1 << 18
 _SPACE = re.compile(r"\s*")
 # A value that ends, or fails, this close to the end of the buffer may only have been cut there.
@@ -100,10 +99,10 @@ class Stream:
 
 
 def outline(stream: Stream, depth: int = 2) -> Any:
-    """The next value, with its outer arrays cut to a sample."""
+    """The next value, with its outer arrays cut to their first few items."""
     if stream.peek() == "[":
         items = (stream.value() for _ in stream.items())
-        return [item for number, item in enumerate(items) if number < SAMPLE]
+        return [item for number, item in enumerate(items) if number < _KEPT_ITEMS]
     if stream.peek() != "{" or not depth:
         return stream.value()
     # Telegram's whole-account export keeps its chats, each of any size, under `list`.

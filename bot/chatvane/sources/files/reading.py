@@ -1,7 +1,7 @@
 """What every format's reader is given: the operator's choices, and a record of what it left out."""
 
-import hashlib
 import re
+import reprlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -21,6 +21,8 @@ _ATTACHED, _THREAD = "\x1f", "\x1e"
 NOTICE = "system notice"
 NO_TEXT = "no text"
 
+_SHORT = reprlib.Repr()
+_SHORT.maxstring, _SHORT.maxlevel = 60, 1
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -85,7 +87,7 @@ class Reading:
 
     def skip(self, fault: Fault, where: str) -> None:
         self.skipped[fault.reason] += 1
-        shown = where if fault.value is None else f"{where}: {str(fault.value)[:60]!r}"
+        shown = where if fault.value is None else f"{where}: {_SHORT.repr(fault.value)}"
         self.faults.setdefault(fault.reason, shown)
 
     def convert(
@@ -104,19 +106,29 @@ class Reading:
                 self.skipped[str(skip)] += 1
             except Fault as fault:
                 self.skip(fault, f"{unit} {number}")
-            except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-                self.skip(Fault("missing or malformed field", error), f"{unit} {number}")
+            except (
+                LookupError,
+                TypeError,
+                ValueError,
+                AttributeError,
+                OverflowError,
+                RecursionError,
+            ) as error:
+                self.skip(Fault("missing or malformed field", str(error)), f"{unit} {number}")
 
 
 def _checked(message: Message) -> Message:
     if len(message.text) > limits.MESSAGE_CHARACTERS:
         raise Fault(f"longer than {limits.MESSAGE_CHARACTERS:,} characters")
-    if not isinstance(message.text, str) or not isinstance(message.author or "", str):
-        raise Fault("missing or malformed field", message.id)
-    # JSON can hold half of an emoji, as where a text was cut to a length. SQLite can't.
-    if not message.text.isascii() and _HALF_CHARACTER.search(message.text):
-        return replace(message, text=_HALF_CHARACTER.sub("\ufffd", message.text))
-    return message
+    if not isinstance(message.author or "", str) or message.reactions > 10**12:
+        raise ValueError(message.id)
+    text = mended(message.text)
+    return message if text is message.text else replace(message, text=text)
+
+
+def mended(text: str) -> str:
+    """JSON can hold half of an emoji, as where a text was cut to a length. SQLite can't."""
+    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
 
 
 def thread(channel: Place, key: str, name: str, *, forum_post: bool = False) -> Place:
@@ -128,15 +140,3 @@ def thread(channel: Place, key: str, name: str, *, forum_post: bool = False) -> 
 def channel_key(key: str) -> str:
     """A place's key without its thread and its server."""
     return key.partition(_ATTACHED)[0].partition(_THREAD)[0]
-
-
-class StableIds:
-    """Ids for rows that have none: the same on every run, yet different for two identical rows."""
-
-    def __init__(self) -> None:
-        self._seen: Counter[bytes] = Counter()
-
-    def next(self, *content: object) -> str:
-        digest = hashlib.blake2b(repr(content).encode(), digest_size=8).digest()
-        self._seen[digest] += 1
-        return f"{digest.hex()}-{self._seen[digest]}"

@@ -45,7 +45,7 @@ def reader(file: Input, reading: Reading) -> Callable[[Record], Message]:
             reading.seconds(times.parse(post["created_utc"])),
             markup.unescape("\n\n".join(kept)),
             None if author in _GONE else author,
-            _bare(parent) if isinstance(parent, str) else submission or None,
+            _bare(parent) if _KIND.match(str(parent)) else submission or None,
             max(int(post.get("score") or 0), 0),
             bot=author == "AutoModerator",
             staff=post.get("distinguished") in ("moderator", "admin"),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from chatvane.records import Message
 from chatvane.sources import markup
 from chatvane.sources.files import jsontext, tables, times
-from chatvane.sources.files.inputs import Input, Location
+from chatvane.sources.files.inputs import Input, Location, above
 from chatvane.sources.files.reading import NOTICE, Reading, Record, Skip
 
 _WRITTEN = {
@@ -36,7 +36,7 @@ def recognises(record: Record) -> bool:
 
 
 def reader(file: Input, reading: Reading) -> Callable[[Record], Message]:
-    folder, root = file.folder.name, file.folder.parent
+    folder, root = file.folder.name, above(file.folder)
     if str(root) not in file.shared:
         file.shared[str(root)] = _workspace(root)
     workspace: _Workspace = file.shared[str(root)]

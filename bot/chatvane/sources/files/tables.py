@@ -1,15 +1,16 @@
 """Messages from the rows of any table: our own JSON Lines, other JSON, CSV or a worksheet."""
 
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC
+from datetime import UTC, datetime
 from functools import cache
 from itertools import islice
 
 from chatvane.records import Message, Place
-from chatvane.sources.files import columns, jsontext, layout, spreadsheet_text, times
+from chatvane.sources.files import columns, layout, times
 from chatvane.sources.files.reading import (
     NO_TEXT,
     DateOrder,
@@ -17,13 +18,17 @@ from chatvane.sources.files.reading import (
     Reading,
     Record,
     Skip,
-    StableIds,
+    mended,
     thread,
 )
+from chatvane.sources.files.stable_ids import StableIds
 
 SOURCE = "table"
 BY_FILE = "file:"
 """Starts the key of a channel that no column named."""
+
+SAMPLE = 200
+"""How many rows show what the columns hold."""
 
 _YES = {"true", "1", "yes", "y", "t", "x", "wahr", "vrai", "verdadero", "ja", "oui"}
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
@@ -38,6 +43,8 @@ class Table:
     """What the rows' numbers count."""
     channel: str = ""
     """For a table without a channel column."""
+    verbatim: bool = False
+    """A program wrote it, so that an empty text is a message, and not a row left blank."""
 
 
 class Rows:
@@ -45,7 +52,8 @@ class Rows:
 
     def __init__(self, table: Table, reading: Reading, fixed: Mapping[str, str] | None = None) -> None:
         self.table, self.reading = table, reading
-        sample = [row for _, row in islice(table.rows(), jsontext.SAMPLE) if not isinstance(row, Fault)]
+        rows = (row for _, row in islice(table.rows(), SAMPLE) if not isinstance(row, Fault))
+        sample = [{key: str(value)[:100] for key, value in row.items() if value is not None} for row in rows]
         found = layout.choose(table.names, sample, {**(fixed or {}), **reading.options.columns})
         if not fixed and any(name != field for field, name in found.items()):
             used = ", ".join(f"{field} = {name!r}" for field, name in found.items())
@@ -54,16 +62,13 @@ class Rows:
         self._keys = {field: columns.plain(found.get(field, field)) for field in columns.FIELDS}
         self._clock = columns.plain(found["clock"]) if "clock" in found else None
         self._in_utc = bool(columns.words(f"{found['time']} {found.get('clock', '')}") & {"utc", "gmt"})
-        self._guarded = set(spreadsheet_text.OWN_COLUMNS) <= set(table.names) and bool(table.channel)
         self._order, self._place, self._ids = cache(self._find_order), cache(self._find_place), StableIds()
-        self.keep_empty = not table.channel
+        self.keep_empty = table.verbatim
 
     def messages(self) -> Iterator[Message]:
         return self.reading.convert(self.table.rows(), self.message, self.table.unit)
 
     def message(self, row: Record) -> Message:
-        if self._guarded:
-            row = {key: spreadsheet_text.unguard(value) for key, value in row.items()}
         text, when, given, author, channel, topic, reply_to, reactions, bot = map(
             row.get, self._keys.values()
         )
@@ -72,23 +77,37 @@ class Rows:
         text = _spelled(text)
         if text is None or not (text.strip() or self.keep_empty):
             raise Skip(NO_TEXT)
-        time = self._seconds(f"{when} {row.get(self._clock) or ''}" if self._clock and when else when)
-        author, channel, topic = _name(author), _name(channel), _name(topic)
+        moment = self._time(when, row.get(self._clock) if self._clock else None)
+        # Identity goes by the time as written, so that another --timezone moves a row and doesn't copy it.
+        written = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        author, channel, topic = self._id(author), _name(channel), _name(topic)
         return Message(
             self._place(channel, topic),
-            _id(given) or self._ids.next(channel, topic, time, author, text),
-            time,
+            self._id(given) or self._ids.next(channel, topic, written, author, text),
+            self.reading.seconds(moment),
             text,
             author,
-            _id(reply_to),
+            self._id(reply_to),
             count(reactions) if reactions else 0,
             bool(bot) and str(bot).strip().casefold() in _YES,
-            variant=zlib.crc32(text.encode(errors="replace")),
+            variant=zlib.crc32(text.encode(errors="replace"), int(written)),
         )
 
-    def _seconds(self, value: object) -> float:
-        time = times.parse(value, self._order, self.reading.options.zone)
-        return self.reading.seconds(time.replace(tzinfo=UTC) if self._in_utc and not time.tzinfo else time)
+    def _id(self, value: object) -> str | None:
+        """Spreadsheets round a long id to 5.7E+17, which is no id any more, and pandas writes 12 as 12.0."""
+        name = _name(value)
+        if not name or ("+" in name and columns.ROUNDED.fullmatch(name)):
+            return None
+        return (
+            name[:-2] if not self.table.verbatim and name.endswith(".0") and name[:-2].isdecimal() else name
+        )
+
+    def _time(self, value: object, clock: object) -> datetime:
+        zone = self.reading.options.zone
+        time = times.parse(value, self._order, zone)
+        if clock:
+            time = times.parse(f"{time.date()} {clock}", zone=zone)
+        return time.replace(tzinfo=UTC) if self._in_utc and not time.tzinfo else time
 
     def _find_order(self) -> DateOrder:
         rows = ((number, row) for number, row in self.table.rows() if not isinstance(row, Fault))
@@ -110,6 +129,8 @@ def count(value: object) -> int:
     text = (_spelled(value) or "").strip()
     if number := re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,.' \xa0\u202f]\d{3}){1,2})(?:[.,]0{1,2})?", text):
         return int(re.sub(r"\D", "", number[1]))
+    if re.fullmatch(r"\d(?:\.\d+)?[eE]\+?0?\d", text):
+        return round(float(text))
     return sum(map(int, re.findall(r"\((\d{1,9})\)", text)))
 
 
@@ -122,12 +143,8 @@ def _spelled(value: object) -> str | None:
 
 
 def _name(value: object) -> str | None:
-    return (_spelled(value) or "").strip() or None
-
-
-def _id(value: object) -> str | None:
-    name = _name(value)
-    return None if name and "+" in name and columns.ROUNDED.fullmatch(name) else name
+    name = (_spelled(value) or "").strip()
+    return (name if name.isascii() else unicodedata.normalize("NFC", mended(name))) or None
 
 
 def flat(record: Record, prefix: str = "", depth: int = 3) -> dict[str, object]:

@@ -37,6 +37,10 @@ _OFFSETS = {
 }  # fmt: skip
 
 
+class UnknownZone(Fault):
+    pass
+
+
 def parse(value: object, order: Callable[[], DateOrder] = lambda: "dmy", zone: tzinfo = UTC) -> datetime:
     """The time, naive unless it names its zone. `order` is asked only about dates such as 01/02/2024."""
     try:
@@ -120,7 +124,7 @@ def _at(day: datetime, clock: re.Match[str], zone: tzinfo) -> datetime:
     if name in _OFFSETS:
         return time.replace(tzinfo=timezone(timedelta(hours=_OFFSETS[name])))
     if name and name.upper() != zone.tzname(time):
-        raise Fault(f"unknown or ambiguous zone {name.upper()}; name it with --timezone", clock.string)
+        raise UnknownZone(f"unknown or ambiguous zone {name.upper()}; name it with --timezone", clock.string)
     return time.replace(tzinfo=zone) if name else time
 
 

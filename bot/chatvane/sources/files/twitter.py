@@ -1,5 +1,6 @@
 """Posts from X: account archives, pages from API v2, and single posts in the shape of either API."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -9,11 +10,14 @@ from chatvane.sources.files import jsontext, times
 from chatvane.sources.files.inputs import Input
 from chatvane.sources.files.reading import Reading, Record, Skip
 
-ARCHIVED = ("tweets.", "tweet.", "community_tweet.", "tweets_")
-"""How the variables start that hold an archive's posts. The others hold likes, private messages and more."""
-
+# An archive's other variables hold likes, private messages and more.
+_NOT_POSTS = re.compile(r"window\.YTD\.(?!(?:tweets?|community_tweet)\.)")
 _OWN_KEYS = {"edit_history_tweet_ids", "public_metrics", "referenced_tweets", "reply_settings"}
 _EPOCH_MS = 1_288_834_974_657
+
+
+def is_other_part(head: str) -> bool:
+    return bool(_NOT_POSTS.match(head))
 
 
 def is_page(record: Record) -> bool:

@@ -30,7 +30,7 @@ CREATE TABLE messages (
     forwarded INTEGER NOT NULL,
     edited REAL,
     live INTEGER NOT NULL,  -- collected by the running bot, not imported
-    variant INTEGER NOT NULL DEFAULT 0,  -- for a table's row, a checksum of its text
+    variant INTEGER NOT NULL DEFAULT 0,  -- for a table's row, a checksum of its text and written time
     model TEXT,             -- the local model's version; NULL while the message waits to be scored
     scored_by TEXT,         -- whose verdict the next four hold: 'local:VERSION', 'llm:MODEL' or 'staff'
     label TEXT,
@@ -52,6 +52,8 @@ CREATE UNIQUE INDEX messages_identity ON messages (place, id, CAST(time AS INTEG
 CREATE INDEX messages_time ON messages (time, place, label, kind, author);
 -- Finds what has expired without reading the imported archive.
 CREATE INDEX messages_live ON messages (time) WHERE live;
+-- Rows of a Discord CSV, whose ids are made up.
+CREATE INDEX messages_stand_ins ON messages (place, time) WHERE id GLOB '*#*';
 CREATE INDEX messages_unscored ON messages (time) WHERE model IS NULL AND NOT bot AND text != '';
 
 CREATE VIRTUAL TABLE messages_fts USING fts5 (
