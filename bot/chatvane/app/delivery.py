@@ -70,7 +70,9 @@ def _try(db: Database, config: Config, destination: Destination, row: outbox.Wai
         document = _write(db, config, destination.reader, row.parcel, now)
         reference = hashlib.sha256(f"{destination.name} {row.pk} {row.queued}".encode()).hexdigest()[:8]
         earlier = outbox.handle(db, destination.name, row.parcel.subject)
-        handle = document and destination.send(Posting(document, news, reference, earlier, row.begun))
+        handle = (
+            destination.send(Posting(document, news, reference, earlier, row.begun)) if document else None
+        )
     except Unavailable:
         raise
     except Exception as error:

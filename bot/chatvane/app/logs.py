@@ -8,7 +8,7 @@ from typing import Any
 class _Formatter(logging.Formatter):
     def formatException(self, ei: Any) -> str:
         """Where it happened and its type. An exception's own text may quote a message or an address."""
-        return "".join(traceback.format_tb(ei[2])) + ei[0].__name__
+        return "".join([*traceback.format_tb(ei[2]), type(ei[1]).__name__])
 
 
 def set_up() -> None:

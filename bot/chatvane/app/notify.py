@@ -11,6 +11,7 @@ from chatvane.errors import ChatvaneError
 from chatvane.records import DISCORD, NO_SERVER
 from chatvane.render import markdown
 from chatvane.render.text import printable
+from chatvane.sources import live
 from chatvane.store import places, servers
 from chatvane.store.database import Database
 
@@ -40,8 +41,6 @@ class Notifier:
 
     def destination(self, db: Database, server: str, public: frozenset[int], waiting: bool) -> Destination:
         """Besides Discord's `public` places it gets live sources, attached imports and what is listed."""
-        from chatvane.sources import live
-
         listed = {name.removeprefix("#").casefold() for name in self._settings.channels}
         own = {place.pk: place for key in {server, NO_SERVER} for place in places.of_server(db, key)}
         named = {

@@ -55,7 +55,7 @@ class Service:
         self._followers = live.followers(config)
         self.workers = Workers(config)
         self.writer = Writer(self.workers, clock)
-        self._tasks: set[asyncio.Task[Any]] = set()
+        self.tasks: set[asyncio.Task[Any]] = set()
         self._source_errors: dict[tuple[str, str], str | None] = {}
         self._turns: dict[str, asyncio.Lock] = {}
         self._warned: dict[str, float] = {}
@@ -82,7 +82,7 @@ class Service:
             await self.close()
 
     async def close(self) -> None:
-        for task in self._tasks:
+        for task in self.tasks:
             task.cancel()
         try:
             await asyncio.wait_for(self.writer.flush(), _FLUSH_SECONDS)
@@ -95,12 +95,12 @@ class Service:
         """Runs it in the background until it ends or the service does."""
 
         def ended(task: asyncio.Task[Any]) -> None:
-            self._tasks.discard(task)
+            self.tasks.discard(task)
             if not task.cancelled() and (error := task.exception()):
                 log.error("Background work failed: %s", describe_failure(error), exc_info=error)
 
         task = asyncio.create_task(work)
-        self._tasks.add(task)
+        self.tasks.add(task)
         task.add_done_callback(ended)
         return task
 

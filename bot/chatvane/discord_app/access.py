@@ -8,7 +8,7 @@ from discord import app_commands
 
 from chatvane.app.answers import Reader
 from chatvane.app.service import Service
-from chatvane.discord_app.audience import Gate, shut_out
+from chatvane.discord_app.audience import Gate, Vocal, shut_out
 from chatvane.records import DISCORD, MINUTE, StoredPlace
 from chatvane.store import places
 from chatvane.store.database import Database
@@ -21,7 +21,7 @@ _ROLES_LAST = MINUTE
 
 def can_read(channel: discord.abc.GuildChannel, member: discord.Member) -> bool:
     permissions = channel.permissions_for(member)
-    joins = permissions.connect or not isinstance(channel, discord.abc.Connectable)
+    joins = permissions.connect or not isinstance(channel, Vocal)
     return permissions.view_channel and permissions.read_message_history and joins
 
 

@@ -16,6 +16,9 @@ _CONNECT = discord.Permissions(connect=True).value
 _ADMINISTRATOR = discord.Permissions(administrator=True).value
 _RELEVANT = _READ | _CONNECT | _ADMINISTRATOR
 
+Vocal = discord.VoiceChannel | discord.StageChannel
+"""Reading their chat takes Connect as well."""
+
 
 class Gate:
     """Who gets into a channel. discord.py answers that for a member, but not for a set of roles."""
@@ -24,7 +27,7 @@ class Gate:
         self._everyone = channel.guild.default_role
         self._needs = _VIEW
         if history:
-            self._needs = _READ | (_CONNECT if isinstance(channel, discord.abc.Connectable) else 0)
+            self._needs = _READ | (_CONNECT if isinstance(channel, Vocal) else 0)
         self._overwrites: dict[int, tuple[int, int]] = {}
         self.members: set[int] = set()
         """Those with an overwrite of their own that bears on reading."""

@@ -84,7 +84,7 @@ class Bot(discord.AutoShardedClient):
         self.servers.advance(guild)
         if not self.servers.watching.channels(guild):
             log.info("No channel is watched in server %s yet. Run /setup there", guild.id)
-        await self.service.workers.run("chores", retention.server_returned, str(guild.id))
+        await self.service.workers.run("writing", retention.server_returned, str(guild.id))
 
     async def on_guild_join(self, guild: discord.Guild) -> None:
         self.servers.present.add(guild.id)
@@ -187,6 +187,6 @@ class Bot(discord.AutoShardedClient):
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
         if interaction.type is discord.InteractionType.component:
-            custom_id = str((interaction.data or {}).get("custom_id"))
+            custom_id = str(dict(interaction.data or {}).get("custom_id"))
             respond = self._setup.chosen if custom_id.startswith(Setup.PREFIX) else self._replies.pressed
             await respond(interaction, custom_id)

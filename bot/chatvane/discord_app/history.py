@@ -43,7 +43,9 @@ class History:
             return False
         blank = source.is_blank(message)
         # A message that mentions the bot has its content even without the intent.
-        if not source.by_bot(message) and (blank or (message.content and not message.mentions)):
+        if not source.by_bot(message) and (
+            blank or (message.content and self._client.user not in message.mentions)
+        ):
             self._blank_run[message.guild.id] = (self.blank_run(message.guild) + 1) * blank
         return not blank
 

@@ -122,17 +122,16 @@ class Replies:
             if COMMANDS[request.command].staff:
                 await self.require_staff(member, request.command)
             reply = await self.run(member, request)
-            name, message = destination_name(member.guild), interaction.message
-            post = message and await self._service.workers.run(
-                "lookups", outbox.posted_as, name, posting.handle(message)
-            )
+            name = destination_name(member.guild)
+            handle = posting.handle(interaction.message) if interaction.message else ""
+            post = await self._service.workers.run("lookups", outbox.posted_as, name, handle)
             if post and post.command == request.command == "alert":
                 await self._update(member.guild, post)
             else:
                 await self.send(interaction, reply)
 
     async def _update(self, guild: discord.Guild, post: Parcel) -> None:
-        """The presser may see more than the channel's other readers, so the post is written afresh for them."""
+        """The presser may see more than the channel's other readers, so it is written afresh for them."""
         update = post._replace(news="update")
         await self._service.workers.run("lookups", outbox.queue, update, self._service.clock())
         if destination := await self._servers.destination(guild):

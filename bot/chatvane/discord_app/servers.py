@@ -95,9 +95,10 @@ class Servers:
     async def left(self, server: str) -> None:
         self.present.discard(int(server))
         now = self._service.clock()
-        await self._service.workers.run("chores", retention.server_left, server, now)
-        await self._service.workers.run("chores", _report, server, {kind: [] for kind in DISCORD_KINDS}, now)
+        # The one writing thread keeps a departure and a return in order.
+        await self._service.workers.run("writing", retention.server_left, server, now)
         self.coverage.left(server)
+        await self._service.workers.run("chores", _report, server, {kind: [] for kind in DISCORD_KINDS}, now)
 
     async def destination(self, guild: discord.Guild) -> Destination | None:
         if guild.id not in self.present or not (channel := self.watching.staff_channel(guild)):

@@ -1,6 +1,6 @@
 """`/setup`: a server's settings, shown with menus to change them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
@@ -109,7 +109,7 @@ class Setup:
             else:
                 await self._change(interaction, {key: next(iter(data["values"]), None)})
 
-    def _offered(self, member: discord.Member) -> list[discord.abc.GuildChannel]:
+    def _offered(self, member: discord.Member) -> Sequence[discord.abc.GuildChannel]:
         """The chosen channels that the menu shows. Any others stay as they are when it is used."""
         chosen = map(
             member.guild.get_channel, map(int, self._servers.watching.settings(member.guild).channels)
@@ -184,7 +184,7 @@ class Setup:
             yield f"Alerts can't ping {role.mention} until its settings allow anyone to mention it."
         for channel in watched:
             if not can_read(channel, guild.me):
-                yield f"Chatvane can't read {channel.mention}. Give it View Channel and Read Message History there."
+                yield f"Chatvane can't read {channel.mention} without View Channel and Read Message History."
 
     def _digest(self, settings: Server) -> str:
         now = self._service.clock()

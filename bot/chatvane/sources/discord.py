@@ -26,7 +26,7 @@ def place(channel: Channel | discord.Thread) -> Place:
         key,
         channel.name,
         server,
-        parent=channel.parent and place(channel.parent),
+        parent=place(channel.parent) if channel.parent else None,
         url=url,
         forum_post=isinstance(channel.parent, discord.ForumChannel),
         solved=any(_SOLVED.search(tag.name) for tag in channel.applied_tags),
@@ -44,7 +44,7 @@ def by_bot(message: discord.Message) -> bool:
 
 def is_blank(message: discord.Message) -> bool:
     """Nobody can send such a message: Discord has withheld its content."""
-    parts = (message.attachments, message.embeds, message.stickers, message.components, message.poll)
+    parts = (message.attachments, message.embeds, message.stickers, message.poll)
     return not (message.content or message.message_snapshots or any(parts))
 
 
