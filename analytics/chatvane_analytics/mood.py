@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
 # With fewer voices than this, a share says more about chance than about the community.
@@ -51,6 +51,16 @@ class Mood:
             unhappy_people=len({voice.person for voice in unhappy}),
             happy_people=len({voice.person for voice in happy}),
             people_with_problems=len({voice.person for voice in heard if voice.problems}),
+        )
+
+    def plus(self, messages: int, voices: int, negative_votes: float, positive_votes: float) -> Self:
+        """With votes whose people are no longer known."""
+        return replace(
+            self,
+            messages=self.messages + messages,
+            voices=self.voices + voices,
+            negative_votes=self.negative_votes + negative_votes,
+            positive_votes=self.positive_votes + positive_votes,
         )
 
     @property

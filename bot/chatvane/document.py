@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
 from typing import Literal, Self
 
+from chatvane import wording
 from chatvane.records import Mark, Post
 
 Tone = Literal["neutral", "good", "bad", "warning"]
@@ -188,3 +189,13 @@ class Document:
 
 def spans(line: Line) -> Sequence[Span]:
     return [line] if isinstance(line, str) else line
+
+
+def span_words(span: Span, zone: tzinfo) -> str:
+    if isinstance(span, Moment):
+        return wording.moment(span.time, zone)
+    return span if isinstance(span, str) else span.text
+
+
+def words_of(line: Line, zone: tzinfo) -> str:
+    return "".join(span_words(span, zone) for span in spans(line))

@@ -1,9 +1,9 @@
 """What a command is given and what it gives back."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, wraps
+from typing import Any, Self, TypeVar
 from zoneinfo import ZoneInfo
 
 from chatvane import wording
@@ -12,6 +12,8 @@ from chatvane.document import Block, Document, Tone
 from chatvane.records import Scope
 from chatvane.store import servers
 from chatvane.store.database import Database
+
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,7 @@ class Context:
     """Whether the caller chose where the window starts."""
     narrowed: bool = False
     """Whether the caller chose one channel."""
+    memo: dict[Hashable, Any] = field(default_factory=dict, compare=False)
 
     @cached_property
     def settings(self) -> Server:
@@ -53,3 +56,16 @@ class Context:
         """A document in the server's zone, with the window under its title if `dated`."""
         period = wording.period(self.scope.since, self.scope.until, self.zone) if dated else ""
         return Document(title, blocks, period, tone, self.zone)
+
+
+def once(find: Callable[[Context], _Found]) -> Callable[[Context], _Found]:
+    """Works a finding out once for each scope, however many parts of a digest or report ask for it."""
+
+    @wraps(find)
+    def remembered(ctx: Context) -> _Found:
+        if (find, ctx.scope) not in ctx.memo:
+            ctx.memo[find, ctx.scope] = find(ctx)
+        found: _Found = ctx.memo[find, ctx.scope]
+        return found
+
+    return remembered

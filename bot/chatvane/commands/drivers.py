@@ -1,22 +1,29 @@
 """What people are unhappy or happy about, with the messages that show it."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from chatvane import wording
-from chatvane.commands.context import Context
+from chatvane.commands import trend
+from chatvane.commands.context import Context, once
 from chatvane.document import Item, Quote
 from chatvane.records import Post
 from chatvane.store import posts
 from chatvane_analytics import drivers
 from chatvane_analytics.sentiment.score import Label
+from chatvane_analytics.words import stems
 
 # Subjects are found in an even sample of this size, so that a year costs what a busy week does.
 _SAMPLE = 5000
 _MOST_QUOTES = 8
 # A quote of about this many characters makes its point and fits a line or two.
 _GOOD_LENGTH = 110
+_SURE = 0.8
+_COURTESY = re.compile(
+    r"\b(?:thank|thx|cheers|welcome|congrat|happy \w+day|happy new|merry|good luck)", re.IGNORECASE
+)
 
 
 class Subject(NamedTuple):
@@ -29,8 +36,8 @@ class Subject(NamedTuple):
 class Sample:
     """The window's posts or, where there are too many, an even share of them."""
 
-    def __init__(self, ctx: Context, messages: int) -> None:
-        self._one_in = math.ceil(messages / _SAMPLE) or 1
+    def __init__(self, ctx: Context) -> None:
+        self._one_in = math.ceil(sum(voice.messages for voice in trend.heard(ctx)) / _SAMPLE) or 1
         self.posts = posts.sample(ctx.db, ctx.scope, self._one_in)
         self._corpus = drivers.Corpus(
             [post.text for post in self.posts], [post.person for post in self.posts]
@@ -51,6 +58,17 @@ class Sample:
             detail += f" in a sample of {len(self.posts):,} messages"
         title = subject.name[0].upper() + subject.name[1:]
         return Item(title, detail, best_quotes(subject.posts), "bad" if unhappy else "good")
+
+
+@once
+def sample(ctx: Context) -> Sample:
+    return Sample(ctx)
+
+
+def is_praise(post: Post) -> bool:
+    """Clearly positive about something, rather than thanks for an answer or a greeting."""
+    sure = post.label == "positive" and post.kind == "other" and post.confidence >= _SURE
+    return sure and not post.staff and len(stems(post.text)) >= 3 and not _COURTESY.search(post.text)
 
 
 def best_quotes(candidates: Iterable[Post], limit: int = _MOST_QUOTES) -> list[Quote]:

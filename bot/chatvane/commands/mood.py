@@ -4,12 +4,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from chatvane import wording
-from chatvane.commands import trend
+from chatvane.commands import drivers, trend
 from chatvane.commands.context import Context, Result
-from chatvane.commands.drivers import Sample, best_quotes
-from chatvane.document import Block, Heading, Items, Quotes, Table, Text
+from chatvane.document import Block, Heading, Item, Items, Quotes, Table, Text
 from chatvane.records import DAY
-from chatvane.store import places
+from chatvane.store import aspects, places
 from chatvane_analytics.mood import FEW_VOICES, Mood, Voice, change
 from chatvane_analytics.sentiment.score import Label
 
@@ -20,23 +19,17 @@ _SIDES: dict[Label, tuple[str, int]] = {"negative": ("Unhappy about", 3), "posit
 
 
 def run(ctx: Context) -> Result:
-    voices = trend.daily_voices(ctx, ctx.scope)
-    earlier = trend.daily_voices(ctx, ctx.scope.before(max(_USUAL, ctx.scope.length)))
-    now, usual = Mood.of(voices), Mood.of(earlier)
-    channels, usual_by_channel = by_channel(ctx, voices), by_channel(ctx, earlier)
-    moods = trend.steps(ctx, now.voices)
-    sample = Sample(ctx, now.messages)
+    now, usual = trend.whole(ctx), trend.whole(usual_context(ctx))
+    channels = by_channel(ctx, trend.heard(ctx))
+    sample = drivers.sample(ctx)
     subjects = {label: sample.subjects(label, limit) for label, (_, limit) in _SIDES.items()}
+    judged = aspects.read(ctx.db, ctx.scope)
 
-    blocks = trend.overview(ctx, now, usual, "usual", moods)
+    blocks = trend.overview(ctx, usual, "usual")
     if len(channels) > 1 and now.voices >= FEW_VOICES:
-        blocks += [Heading("Where"), _channel_table(channels, usual_by_channel)]
-    for label, (heading, limit) in _SIDES.items():
-        if subjects[label]:
-            blocks += [Heading(heading), Items([sample.item(subject) for subject in subjects[label]])]
-        elif quotes := best_quotes((post for post in sample.posts if post.label == label), limit):
-            blocks += [Heading(f"Most {label}"), Quotes(quotes)]
-    blocks += _footnotes(sample)
+        blocks += [Heading("Where"), channel_table(ctx, _MOST_CHANNELS)]
+    blocks += what_drives(ctx)
+    blocks += footnotes(ctx)
 
     data = {
         "since": wording.iso(ctx.scope.since),
@@ -45,7 +38,13 @@ def run(ctx: Context) -> Result:
         "usual": trend.as_json(usual) if usual.voices else None,
         "change": change(now, usual),
         "channels": [{"channel": name, **trend.as_json(mood)} for name, mood in channels.items()],
-        "steps": [{"time": wording.iso(time), **trend.as_json(mood)} for time, mood in moods.items()],
+        "steps": [
+            {"time": wording.iso(time), **trend.as_json(mood)} for time, mood in trend.steps(ctx).items()
+        ],
+        "aspects": [
+            {"name": a.name, "unhappy_people": a.unhappy_people, "happy_people": a.happy_people}
+            for a in judged
+        ],
         "drivers": [
             {"subject": s.name, "label": label, "people": s.people, "message_ids": [p.id for p in s.posts]}
             for label, found in subjects.items()
@@ -53,6 +52,29 @@ def run(ctx: Context) -> Result:
         ],
     }
     return Result(data, ctx.document("Mood", blocks, trend.TONES[change(now, usual)]))
+
+
+def usual_context(ctx: Context) -> Context:
+    return ctx.within(ctx.scope.before(max(_USUAL, ctx.scope.length)))
+
+
+def what_drives(ctx: Context) -> list[Block]:
+    """The subjects of each mood or, where none stands out, its clearest messages."""
+    sample = drivers.sample(ctx)
+    blocks: list[Block] = []
+    for label, (heading, limit) in _SIDES.items():
+        if subjects := sample.subjects(label, limit):
+            blocks += [Heading(heading), Items([sample.item(subject) for subject in subjects])]
+        elif quotes := drivers.best_quotes((post for post in sample.posts if post.label == label), limit):
+            blocks += [Heading(f"Most {label}"), Quotes(quotes)]
+    if judged := aspects.read(ctx.db, ctx.scope):
+        blocks += [Heading("In mixed or unclear messages"), Items(list(map(_aspect_item, judged)), quoted=0)]
+    return blocks
+
+
+def _aspect_item(aspect: aspects.Aspect) -> Item:
+    detail = f"{aspect.unhappy_people} unhappy, {aspect.happy_people} pleased"
+    return Item(aspect.name.capitalize(), detail, drivers.best_quotes(aspect.examples))
 
 
 def by_channel(ctx: Context, voices: Sequence[Voice]) -> dict[str, Mood]:
@@ -65,8 +87,9 @@ def by_channel(ctx: Context, voices: Sequence[Voice]) -> dict[str, Mood]:
     return dict(sorted(moods.items(), key=lambda pair: (-pair[1].people, pair[0])))
 
 
-def _channel_table(channels: dict[str, Mood], usual: dict[str, Mood]) -> Table:
+def channel_table(ctx: Context, limit: int) -> Table:
     """The busiest channels, after any whose mood has changed."""
+    channels, usual = by_channel(ctx, trend.heard(ctx)), by_channel(ctx, trend.heard(usual_context(ctx)))
     rows = []
     for name, mood in channels.items():
         before, enough = usual.get(name, Mood()), mood.people >= FEW_VOICES
@@ -74,18 +97,21 @@ def _channel_table(channels: dict[str, Mood], usual: dict[str, Mood]) -> Table:
         was = trend.signed(before.net) if moved else ""
         was += f", now {moved}" if moved in ("better", "worse") else ""
         rows.append((f"#{name}", f"{mood.people:,}", trend.signed(mood.net) if enough else "too few", was))
-    rows = sorted(rows, key=lambda row: "now" not in row[3])[:_MOST_CHANNELS]
+    rows = sorted(rows, key=lambda row: "now" not in row[3])[:limit]
     width = 4 if any(row[3] for row in rows) else 3
     return Table(("Channel", "People", "Mood", "Usual")[:width], [row[:width] for row in rows])
 
 
-def _footnotes(sample: Sample) -> list[Block]:
-    if not sample.posts:
+def footnotes(ctx: Context) -> list[Block]:
+    if not trend.whole(ctx).messages:
         return []
     note = "Mood is positive less negative. Each person has one vote a day in each channel or thread."
-    foreign = sum(post.foreign and post.label == "neutral" for post in sample.posts) / len(sample.posts)
+    posts = drivers.sample(ctx).posts
+    foreign = sum(post.foreign and post.label == "neutral" for post in posts) / (len(posts) or 1)
     if foreign >= 0.05:
         note += (
             f" {foreign:.0%} of messages are not in English, and count as neutral unless an LLM reads them."
         )
+    if expired := trend.whole(ctx).messages - sum(voice.messages for voice in trend.heard(ctx)):
+        note += f" For {wording.count(expired, 'expired message')}, only the mood is known, not the people."
     return [Text(note, "small")]

@@ -139,7 +139,13 @@ _ALL = (
             Option("yes", "Forget without asking again", "flag"),
         ),
     ),
-    Command("report", "One self-contained web page for the product team", window="30d", where="cli"),
+    Command(
+        "report",
+        "One self-contained web page for the product team",
+        window="30d",
+        options=(Option("names", "Keep the @names that quoted messages mention", "flag"),),
+        where="cli",
+    ),
     Command("backtest", "The alerts that stored history would have raised", window="all", where="cli"),
     Command(
         "cluster",

@@ -2,20 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 from statistics import median
 
 from chatvane import wording
-from chatvane.commands.context import Context
+from chatvane.commands.context import Context, once
 from chatvane.commands.window import TICK
 from chatvane.document import Block, Figure, Figures, Series, Text, Timeline, Tone
-from chatvane.records import DAY, HOUR, MINUTE, Scope
-from chatvane.store import counts, marks
+from chatvane.records import DAY, HOUR, MINUTE, Mark, Scope
+from chatvane.store import counts, marks, totals
 from chatvane_analytics.mood import FEW_VOICES, Change, Mood, Voice, change
 
 _STEPS = (10 * MINUTE, HOUR, 3 * HOUR, 6 * HOUR, 12 * HOUR, DAY, 2 * DAY, 7 * DAY, 14 * DAY, 28 * DAY)
+_LONG_STEP = 7 * DAY
 _MOST_STEPS, _FEWEST_STEPS = 100, 8
 # With fewer people in a step, a line of shares is mostly noise.
 _VOICES_A_STEP = 30
@@ -33,17 +34,38 @@ def daily_voices(ctx: Context, scope: Scope) -> list[Voice]:
     return counts.voices(ctx.db, scope, scope.since, DAY + TICK)
 
 
+@once
+def heard(ctx: Context) -> list[Voice]:
+    return daily_voices(ctx, ctx.scope)
+
+
+@once
+def whole(ctx: Context) -> Mood:
+    """The window's mood, with that of its messages that have expired."""
+    return _with_expired(Mood.of(heard(ctx)), totals.read(ctx.db, ctx.scope))
+
+
+def _with_expired(mood: Mood, expired: Iterable[totals.Total]) -> Mood:
+    for total in expired:
+        mood = mood.plus(total.messages, total.voices, total.negative_votes, total.positive_votes)
+    return mood
+
+
 def step_for(scope: Scope, most: float) -> float:
     """The finest round step of which the window holds at most `most`."""
     fits = (step for step in _STEPS if scope.length / step <= most + 0.5)
     return next(fits, _STEPS[-1] * math.ceil(scope.length / (_STEPS[-1] * most)))
 
 
-def by_step(ctx: Context, voices: Sequence[Voice], origin: float, step: float) -> dict[float, Mood]:
+def by_step(
+    ctx: Context, voices: Iterable[Voice], origin: float, step: float, expired: Iterable[totals.Total] = ()
+) -> dict[float, Mood]:
     """The mood in each step of the window, by the step's start on the local clock."""
-    grouped = defaultdict(list)
+    grouped, kept = defaultdict(list), defaultdict(list)
     for voice in voices:
         grouped[voice.step].append(voice)
+    for total in expired:
+        kept[int((total.time - origin) / step)].append(total)
     first, last = (int((time - origin) / step) for time in (ctx.scope.since + 2 * TICK, ctx.scope.until))
     start = datetime.fromtimestamp(origin, ctx.zone)
 
@@ -51,17 +73,24 @@ def by_step(ctx: Context, voices: Sequence[Voice], origin: float, step: float) -
         # Whole days follow the calendar, so that they keep their dates when the clocks change.
         return (start + timedelta(seconds=n * step)).timestamp() if step >= DAY else origin + n * step
 
-    return {begins(n): Mood.of(grouped[n]) for n in range(first, last + 1)}
+    return {begins(n): _with_expired(Mood.of(grouped[n]), kept[n]) for n in range(first, last + 1)}
 
 
-def steps(ctx: Context, voices: int) -> dict[float, Mood]:
+@once
+def steps(ctx: Context) -> dict[float, Mood]:
     """The window's mood in steps as fine as its number of voices allows."""
-    origin = first_midnight(ctx)
-    step = step_for(ctx.scope, min(max(voices / _VOICES_A_STEP, _FEWEST_STEPS), _MOST_STEPS))
-    return by_step(ctx, counts.voices(ctx.db, ctx.scope, origin, step), origin, step)
+    origin, expired = first_midnight(ctx), totals.read(ctx.db, ctx.scope)
+    step = step_for(ctx.scope, min(max(whole(ctx).voices / _VOICES_A_STEP, _FEWEST_STEPS), _MOST_STEPS))
+    step = max(step, DAY) if expired else step
+    if step < _LONG_STEP:
+        return by_step(ctx, counts.voices(ctx.db, ctx.scope, origin, step), origin, step, expired)
+    # Such steps can be made of the days already counted, which spares a second pass over an archive.
+    days = round(step / DAY)
+    return by_step(ctx, (Voice(v.step // days, *v[1:]) for v in heard(ctx)), origin, step, expired)
 
 
-def chart(ctx: Context, moods: dict[float, Mood], usual: Mood) -> Timeline:
+def chart(ctx: Context, usual: Mood, alerts: Sequence[Mark] = ()) -> Timeline:
+    moods = steps(ctx)
     # The first and last steps may be slivers, whose few voices would make a false peak.
     edges = {min(moods), max(moods)}
     least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
@@ -76,6 +105,7 @@ def chart(ctx: Context, moods: dict[float, Mood], usual: Mood) -> Timeline:
         unit="%",
         usual=round(usual.negative, 1) if usual.voices >= FEW_VOICES else None,
         marks=marks.read(ctx.db, ctx.scope),
+        alerts=alerts,
     )
 
 
@@ -96,8 +126,9 @@ def figures(now: Mood, before: Mood, against: str) -> list[Figure]:
     ]
 
 
-def overview(ctx: Context, now: Mood, before: Mood, against: str, moods: dict[float, Mood]) -> list[Block]:
+def overview(ctx: Context, before: Mood, against: str, alerts: Sequence[Mark] = ()) -> list[Block]:
     """The figures and their chart or, with too few people for shares, a sentence."""
+    now = whole(ctx)
     if not now.messages:
         return [Text("Nobody wrote anything in this window.")]
     if now.voices < FEW_VOICES:
@@ -106,8 +137,8 @@ def overview(ctx: Context, now: Mood, before: Mood, against: str, moods: dict[fl
             Text(f"Too few to give a mood: {said}, {now.unhappy_people} unhappy, {now.happy_people} pleased.")
         ]
     blocks: list[Block] = [Figures(figures(now, before, against))]
-    if sum(mood.voices >= FEW_VOICES for mood in moods.values()) > 1:
-        blocks.append(chart(ctx, moods, before))
+    if sum(mood.voices >= FEW_VOICES for mood in steps(ctx).values()) > 1:
+        blocks.append(chart(ctx, before, alerts))
     return blocks
 
 

@@ -5,7 +5,7 @@ from datetime import tzinfo
 from urllib.parse import quote
 
 from chatvane import wording
-from chatvane.document import Line, Moment, Quote, Span, spans
+from chatvane.document import Line, Quote, Span, span_words, words_of
 
 QUOTE_LENGTH = 240
 MOST_LINKS = 3
@@ -39,13 +39,11 @@ def _code_name(code: re.Match[str]) -> str:
 
 
 def span_text(span: Span, zone: tzinfo) -> str:
-    if isinstance(span, Moment):
-        return wording.moment(span.time, zone)
-    return printable(span if isinstance(span, str) else span.text)
+    return printable(span_words(span, zone))
 
 
 def plain(line: Line, zone: tzinfo) -> str:
-    return "".join(span_text(span, zone) for span in spans(line))
+    return printable(words_of(line, zone))
 
 
 def number(value: float | None, unit: str = "") -> str:

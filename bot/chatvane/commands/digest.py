@@ -1,0 +1,105 @@
+"""One screen on a period: its mood, what to do next, and the evidence."""
+
+from collections.abc import Sequence
+
+from chatvane import wording
+from chatvane.commands import alert, drivers, issues, recommend, topics, trend, unanswered
+from chatvane.commands.context import Context, Result
+from chatvane.document import Block, File, Heading, Item, Items, Text, words_of
+from chatvane.pipeline import health
+from chatvane.records import DAY, HOUR
+from chatvane.store import counts, places
+from chatvane_analytics.mood import FEW_VOICES, change
+
+_PERIODS = {DAY: ("Daily digest", "the day before"), 7 * DAY: ("Weekly digest", "the week before")}
+_MOST_LISTED = 3
+_MOST_ASIDES = 2
+# Below this many messages, a period with nothing to report is a quiet one.
+_QUIET = 20
+
+
+def run(ctx: Context, report: bool = False) -> Result:
+    title, against = next(
+        (names for length, names in _PERIODS.items() if abs(ctx.scope.length - length) <= HOUR),
+        ("Digest", "the period before"),
+    )
+    now, before = trend.whole(ctx), trend.whole(ctx.within(ctx.scope.before()))
+    sections = {
+        "Do next": Items(recommend.items(ctx, _MOST_LISTED), quoted=0),
+        "Alerts": Items(alert.past(ctx)[:_MOST_LISTED], quoted=0),
+        "Top issues": Items(issues.items(ctx, "problem", _MOST_LISTED)),
+        "Top requests": Items(issues.items(ctx, "request", _MOST_ASIDES)),
+        "What people loved": Items(loved(ctx, _MOST_ASIDES)),
+        "Rising topics": Items(topics.rising(ctx, _MOST_ASIDES), quoted=0),
+        "Unanswered": Items(unanswered.items(ctx, _MOST_LISTED), quoted=0),
+    }
+    gaps = health.gaps(ctx.db, ctx.scope, ctx.zone)
+    quiet = now.messages < _QUIET and not any(section.items for section in sections.values())
+
+    blocks: list[Block] = [Text(gap, "warning") for gap in gaps]
+    if quiet or now.voices < FEW_VOICES:
+        said = f"{wording.count(now.messages, 'message')} from {wording.people(now.people)}"
+        # Beside a gap, silence may not be calm.
+        verdict = "Seen" if gaps else "All quiet" if quiet else "Quiet"
+        blocks.append(Text(f"{verdict}: {said if now.messages else 'no messages'}."))
+    else:
+        blocks += trend.overview(ctx, before, against, alert.marks(ctx))
+    for heading, section in sections.items():
+        blocks += [Heading(heading), section] if section.items else []
+    if not quiet:
+        blocks.append(Text(coverage(ctx), "small"))
+    if report:
+        from chatvane.commands.report import run as full_report
+
+        blocks.append(File("report.html", full_report(ctx).document))
+
+    data = {
+        "since": wording.iso(ctx.scope.since),
+        "until": wording.iso(ctx.scope.until),
+        "quiet": quiet,
+        "mood": trend.as_json(now),
+        "before": trend.as_json(before) if before.voices else None,
+        "sections": {heading: as_json(ctx, section.items) for heading, section in sections.items()},
+        "gaps": gaps,
+    }
+    return Result(data, ctx.document(title, blocks, trend.TONES[change(now, before)]))
+
+
+def loved(ctx: Context, limit: int) -> list[Item]:
+    """The subjects of praise or, where none stands out, the praise that others most agreed with."""
+    sample = drivers.sample(ctx)
+    if subjects := sample.subjects("positive", limit):
+        return [sample.item(subject) for subject in subjects]
+    praise = [post for post in sample.posts if drivers.is_praise(post)]
+    return [
+        Item(
+            post.place.thread or post.place.label,
+            wording.count(post.reactions, "reaction") if post.reactions else "",
+            drivers.best_quotes([post]),
+            "good",
+        )
+        for post in drivers.best(praise)[:limit]
+    ]
+
+
+def coverage(ctx: Context) -> str:
+    stored, now = counts.stored(ctx.db, ctx.scope), trend.whole(ctx)
+    heard = places.by_pk(ctx.db, {voice.place for voice in trend.heard(ctx)})
+    channels = wording.count(len({place.channel_pk for place in heard.values()}), "channel")
+    line = f"Covers {wording.count(now.messages, 'message')} from {wording.people(now.people)} in {channels}."
+    if stored.from_bots:
+        line += f" Leaves out {stored.from_bots:,} from bots."
+    if stored.waiting:
+        line += f" {stored.waiting:,} more have not been scored yet."
+    return line
+
+
+def as_json(ctx: Context, items: Sequence[Item]) -> list[dict[str, object]]:
+    return [
+        {
+            "title": words_of(item.title, ctx.zone),
+            "detail": words_of(item.detail, ctx.zone),
+            "messages": [{"text": q.text, "time": wording.iso(q.time), "url": q.url} for q in item.quotes],
+        }
+        for item in items
+    ]
