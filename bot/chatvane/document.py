@@ -73,6 +73,8 @@ class Heading:
 class Text:
     line: Line
     style: Literal["plain", "small", "warning"] = "plain"
+    hint: bool = False
+    """It tells of a command to run, which a page's reader can't do."""
 
 
 @dataclass(frozen=True)
