@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import subprocess
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -82,3 +83,9 @@ def ask(db, command, who=None, *, config=None, since=None, until=None, channel=N
 def shown(result):
     """All the text of a Result's document, without Markdown's escapes."""
     return markdown.render(result.document).replace("\\", "")
+
+
+def on_disk(config):
+    """The bytes of the database and its log, read in another process, or this one would lose its locks."""
+    files = config.database.parent.glob(f"{config.database.name}*")
+    return subprocess.run(["cat", *files], capture_output=True, check=True).stdout

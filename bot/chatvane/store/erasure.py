@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from uuid import uuid4
 
-from chatvane.records import DISCORD
+from chatvane.records import DISCORD, Place
 from chatvane.store import state
 from chatvane.store.database import Database, DatabaseError, as_list, transaction
 from chatvane.store.events import member_digest
-from chatvane.store.untitled import UNTITLED, hide_title, opens
+from chatvane.store.untitled import UNTITLED, hide_titles_from
 
 _OWED = "scrub owed"
 _LAST = "scrubbed"
@@ -22,16 +22,13 @@ def forget(db: Database, member: str) -> None:
     """Deletes a member everywhere and bars their messages from now on."""
     with transaction(db):
         new = db.execute("INSERT OR IGNORE INTO forgotten VALUES (?)", [member_digest(member)]).rowcount
-        # Their own threads, and those that Discord opened from a message of theirs in the channel.
-        threads = db.execute(
-            """SELECT p.source, p.key, p.name, id, text FROM messages m JOIN places own ON own.pk = place
-            JOIN places p ON p.pk = place OR (p.source = own.source AND p.key = id AND p.parent = place)
-            WHERE author = ? AND p.parent IS NOT NULL""",
+        theirs = db.execute(
+            """SELECT source, key, name, id, text FROM messages JOIN places ON places.pk = place
+            WHERE messages.pk IN (SELECT pk FROM messages WHERE author = ?)""",
             [member],
         ).fetchall()
-        for source, key, name, message, text in threads:
-            if opens(key, name, message, text):
-                hide_title(db, source, key, name)
+        for source, key, name, message, text in theirs:
+            hide_titles_from(db, Place(source, key, name), message, text)
         places = [
             pk for (pk,) in db.execute("DELETE FROM messages WHERE author = ? RETURNING place", [member])
         ]

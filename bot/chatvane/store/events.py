@@ -65,9 +65,9 @@ def apply(db: Database, events: Iterable[Event], *, live: bool) -> Tally:
 def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> None:
     barred = {digest for (digest,) in db.execute("SELECT digest FROM forgotten")}
     kept = [m for m in messages if not (barred and m.author and member_digest(m.author) in barred)]
-    for m in set(messages).difference(kept) if len(kept) < len(messages) else ():
-        if m.place.parent and untitled.opens(m.place.key, m.place.name, m.id, m.text):
-            untitled.hide_title(db, m.place.source, m.place.key, m.place.name)
+    if len(kept) < len(messages):
+        for m in set(messages).difference(kept):
+            untitled.hide_titles_from(db, m.place, m.id, m.text)
     pks = {place: places.save(db, place, live=live) for place in dict.fromkeys(m.place for m in kept)}
     rows = [
         (

@@ -11,35 +11,33 @@ UNTITLED = "untitled thread"
 _TELLING_TITLE = 12
 
 
-def opens(thread_key: str, title: str, message: str, text: str) -> bool:
-    """Whether a message gave a thread its title: it has the thread's id, or starts with that title."""
-    if message == thread_key:
-        return True
-    start = " ".join(title.removesuffix("…").split())
-    return len(start) >= _TELLING_TITLE and " ".join(text.split()).startswith(start)
-
-
-def hide_title(db: Database, source: str, key: str, title: str) -> None:
+def hide_titles_from(db: Database, place: Place, message: str, text: str) -> None:
     """For good, and even before the thread is stored: sources repeat the title with every reply."""
-    db.execute("INSERT OR IGNORE INTO untitled VALUES (?)", [_digest(source, key)])
-    db.execute(
-        "UPDATE places SET name = ?, key = ? WHERE source = ? AND key = ?",
-        [UNTITLED, _safe_key(source, key, title), source, key],
-    )
+    if place.source == DISCORD:  # A thread or forum post has the id of the message that opened it.
+        _hide(db, Place(DISCORD, message, ""))
+    start = " ".join(place.name.removesuffix("…").split())
+    if len(start) >= _TELLING_TITLE and " ".join(text.split()).startswith(start):
+        _hide(db, place)
 
 
 def as_stored(db: Database, thread: Place) -> Place:
-    if not db.execute(
-        "SELECT 1 FROM untitled WHERE digest = ?", [_digest(thread.source, thread.key)]
-    ).fetchone():
-        return thread
-    return replace(thread, name=UNTITLED, key=_safe_key(thread.source, thread.key, thread.name))
+    if db.execute("SELECT 1 FROM untitled WHERE digest = ?", [_digest(thread)]).fetchone():
+        return replace(thread, name=UNTITLED, key=_safe_key(thread))
+    return thread
 
 
-def _safe_key(source: str, key: str, title: str) -> str:
+def _hide(db: Database, thread: Place) -> None:
+    db.execute("INSERT OR IGNORE INTO untitled VALUES (?)", [_digest(thread)])
+    db.execute(
+        "UPDATE places SET name = ?, key = ? WHERE source = ? AND key = ? AND parent IS NOT NULL",
+        [UNTITLED, _safe_key(thread), thread.source, thread.key],
+    )
+
+
+def _safe_key(thread: Place) -> str:
     """In tables, a thread's key is made of its title."""
-    return _digest(source, key) if source != DISCORD and title in key else key
+    return _digest(thread) if thread.source != DISCORD and thread.name in thread.key else thread.key
 
 
-def _digest(source: str, key: str) -> str:
-    return hashlib.sha256(f"{source} {key}".encode()).hexdigest()
+def _digest(thread: Place) -> str:
+    return hashlib.sha256(f"{thread.source} {thread.key}".encode()).hexdigest()

@@ -76,7 +76,7 @@ END;
 -- Members who asked to be forgotten, as SHA-256 of their id.
 CREATE TABLE forgotten (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
--- Threads whose title a forgotten member wrote, as SHA-256 of their source and key.
+-- Threads whose title a forgotten member wrote or, in Discord, may yet write, as SHA-256 of their source and key.
 CREATE TABLE untitled (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
 -- What /setup chose, as a JSON object of the keys that it set.
