@@ -8,9 +8,30 @@ from chatvane_analytics.sentiment.reading import Reader, in_other_script
 from chatvane_analytics.sentiment.vader import Vader
 from chatvane_analytics.text import normalise
 
-PIECES = (
-    ["[UNK]", "[CLS]", "[SEP]", "un", "##play", "##able", "play", "##s", "cafe", "fire", ":", "@", "http", "id", "no", "##o", "!", "[", "]", "sep", "first", "last"]
-)
+PIECES = [
+    "[UNK]",
+    "[CLS]",
+    "[SEP]",
+    "un",
+    "##play",
+    "##able",
+    "play",
+    "##s",
+    "cafe",
+    "fire",
+    ":",
+    "@",
+    "http",
+    "id",
+    "no",
+    "##o",
+    "!",
+    "[",
+    "]",
+    "sep",
+    "first",
+    "last",
+]
 ANALYZER, VADER = SentimentIntensityAnalyzer(), Vader()
 
 
