@@ -57,7 +57,15 @@ _ALL = (
         ),
     ),
     Command("recommend", "What to do next, and the evidence for it"),
-    Command("unanswered", "Questions and problem reports that are still waiting"),
+    Command(
+        "unanswered",
+        "Questions and problem reports that are still waiting",
+        options=(
+            Option("dismiss", "Take a question, with its repeats, off the list: its message's id or link"),
+            Option("restore", "Put a dismissed question back: its message's id or link"),
+            Option("all", "List every one, not only the oldest ten", "flag", where="cli"),
+        ),
+    ),
     Command(
         "mark",
         "Record an event, such as a patch, to show on charts and to compare around",
@@ -127,7 +135,20 @@ _ALL = (
     ),
     Command("status", "Whether the bot is seeing everything, and what the LLM has cost", window="24h"),
     Command("summary", "What you missed", window="24h", staff=False),
-    Command("foryou", "Threads and channels that may interest you", window="all", staff=False),
+    Command(
+        "foryou",
+        "Threads and channels that may interest you",
+        window="all",
+        staff=False,
+        options=(
+            Option(
+                "member",
+                "An author's id, as `export` gives it; repeat for several",
+                multiple=True,
+                where="cli",
+            ),
+        ),
+    ),
     Command(
         "privacy",
         "What is held on you, a copy of it, or forget me",

@@ -246,3 +246,6 @@ CREATE TABLE troubles (
     until REAL
 );
 CREATE INDEX troubles_open ON troubles (server, kind) WHERE until IS NULL;
+
+-- Questions that staff took off the list of unanswered ones.
+CREATE TABLE dismissed (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);

@@ -1,0 +1,23 @@
+"""Who wrote where and when, without any text. A message without an author says nothing of this."""
+
+from chatvane.records import DAY, Scope
+from chatvane.store.database import Database
+from chatvane.store.posts import within
+from chatvane_analytics.newcomers import Arrival
+
+
+def arrivals(db: Database, scope: Scope, since: float, stay: float) -> list[Arrival]:
+    """People whose first message in the scope came after `since`, and whether they wrote again after a
+    day and within `stay` seconds."""
+    inside, bounds = within(scope)
+    rows = db.execute(
+        f"""WITH said AS MATERIALIZED (
+            SELECT pk, time, place, author FROM messages
+            WHERE {inside} AND label IS NOT NULL AND author IS NOT NULL
+        ), firsts AS (SELECT author, pk, place, min(time) AS time FROM said GROUP BY author)
+        SELECT f.pk, f.time, coalesce(p.parent, p.pk), max(s.time - f.time BETWEEN ? AND ?)
+        FROM firsts f JOIN said s USING (author) JOIN places p ON p.pk = f.place
+        WHERE f.time > ? GROUP BY author""",
+        [*bounds, DAY, stay, since],
+    )
+    return list(map(Arrival._make, rows))
