@@ -188,7 +188,7 @@ _ALL = (
                 choices=("euclidean", "manhattan", "cosine", "hamming"),
             ),
             Option("k", "How many clusters; chosen unless given", "integer"),
-            Option("choose", "How to choose k; silhouette unless given", choices=("silhouette", "elbow")),
+            Option("choose", "How to choose k; elbow unless given", choices=("elbow", "silhouette")),
             Option("max_k", "The largest k to try; 20 unless given", "integer"),
             Option("eps", "For dbscan: the radius of a neighbourhood; chosen unless given", "number"),
         ),
