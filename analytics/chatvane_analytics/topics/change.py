@@ -65,7 +65,7 @@ def of_means(before: list[float], after: list[float]) -> Difference:
 
 
 def trend(before: Share, now: Share) -> Trend | None:
-    """None when nobody wrote before. The count and the share must both move, so a busy week raises nothing."""
+    """None when nobody wrote before. Count and share must both move, so a busy week raises nothing."""
     if not before.among:
         return None
     if of_shares(before, now).clear:

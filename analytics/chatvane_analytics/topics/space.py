@@ -29,7 +29,7 @@ def count_terms(documents: Sequence[Sequence[str]]) -> tuple["csr_array", list[s
 
     columns: dict[str, int] = {}
     found = [columns.setdefault(term, len(columns)) for document in documents for term in document]
-    ends = np.cumsum([0, *map(len, documents)])
+    ends = np.cumsum([0, *map(len, documents)], dtype=np.int32)
     shape = (len(documents), max(len(columns), 1))
     counts = csr_array((np.ones(len(found), np.float32), np.array(found, np.int32), ends), shape)
     counts.sum_duplicates()

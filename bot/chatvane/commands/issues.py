@@ -147,7 +147,7 @@ def _change(ctx: Context, action: str, number: int, title: str | None, into: int
             return f"Issue {number} is now part of issue {into}."
         case "mute":
             stored.mute(db, server, number, muted=True)
-            return f"Issue {number} is muted, with any later reports of it. `issues reopen {number}` undoes this."
+            return f"Issue {number} is muted, later reports too. `issues reopen {number}` undoes this."
         case "fixed":
             stored.mark_fixed(db, server, number, ctx.scope.until)
             when = wording.moment(ctx.scope.until, ctx.zone)

@@ -29,7 +29,7 @@ def run(ctx: Context, name: str | None = None, at: str | None = None, remove: bo
         return _done(ctx, former, f"Removed “{former.name}”, which was at {_when(ctx, former)}.")
     if former and not at:
         raise ChatvaneError(
-            f"“{former.name}” is already marked at {_when(ctx, former)}. Give `at` to move it, or another name."
+            f"“{former.name}” is already marked at {_when(ctx, former)}. Give `at` to move it."
         )
     mark = Mark(window.parse_time(at, ctx.now, ctx.zone) if at else ctx.now, former.name if former else name)
     marks.save(ctx.db, ctx.scope.server, mark)

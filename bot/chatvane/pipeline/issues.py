@@ -62,7 +62,7 @@ class Issue:
 
 class Findings(NamedTuple):
     issues: list[Issue]
-    """The widest reach first. It includes those that are muted or fixed, or were only in the period before."""
+    """The widest reach first. It includes the muted, the fixed and those only of the period before."""
     lone: list[Post]
     """The window's reports that nobody else has made."""
     complete: bool
