@@ -50,6 +50,7 @@ def test_what_identifies_or_unlocks_is_taken_out(text, sent):
         "War Zone is 🔥, I'm done with Steam",
         "I'm SO tired of 869.525 MHz",
         "die Karte ist toll",
+        "ik ben boos, dan stop ik",
         "это не работает",
     ],
 )

@@ -52,7 +52,7 @@ def run(ctx: Context, text: str | None = None, message: str | None = None, llm: 
 
     blocks: list[Block] = [
         Quotes([Quote.of(post)]) if post else Text(f"“{wording.shorten(text, 400)}”"),
-        Figures(_figures(scored_by, verdict)),
+        Figures(_figures(local, scored_by, verdict)),
         *_reasons(verdict, pulls, used),
         Table(["Reader", "Says"], list(_stages(local, scored_by, verdict))),
     ]
@@ -107,8 +107,9 @@ def _pulls(ctx: Context, text: str, terms: Mapping[str, Label], whole: Score) ->
     return {word.strip(".,!?") or word: pull for word, pull in strongest if abs(pull) >= _LEAST_PULL}
 
 
-def _figures(scored_by: str, verdict: Verdict) -> list[Figure]:
+def _figures(local: Score, scored_by: str, verdict: Verdict) -> list[Figure]:
     sure = "set by staff" if scored_by == STAFF else f"{verdict.confidence:.0%} sure"
+    sure = "for want of a reading" if local.foreign and scored_by.startswith("local") else sure
     mood = "mixed" if verdict.mixed else verdict.label
     notes = [sure, *["sarcastic"] * verdict.sarcasm, *["counts as neutral"] * verdict.mixed]
     return [

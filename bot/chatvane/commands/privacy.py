@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from chatvane import wording
 from chatvane.commands.context import Context, Result
-from chatvane.document import Block, Button, Buttons, File, Link, Moment, Strong, Text
+from chatvane.document import Block, Button, Buttons, File, Link, Strong, Text
 from chatvane.errors import ChatvaneError
 from chatvane.pipeline import retention
 from chatvane.store import erasure, personal, places
@@ -16,12 +16,12 @@ from chatvane.store.personal import Holding
 _LARGEST_PLAIN_COPY = 8 << 20
 
 _OUT_OF_REACH = (
-    "the messages in Discord itself; what others wrote, even where it quotes, forwards or mentions you; "
+    "The messages in Discord itself; what others wrote, even where it quotes, forwards or mentions you; "
     "messages imported under another name; alerts and digests that were already posted; backups, exports "
     "and reports saved earlier; anything that an LLM provider was sent and kept; and daily totals, which "
     "name nobody."
 )
-_BARRED = "A one-way hash of your id is kept, so that your messages are never stored again."
+_BARRED = "Only one-way hashes of ids remain, so that your messages are never stored again."
 
 
 def run(
@@ -54,7 +54,7 @@ def _show(ctx: Context, member: str, held: Holding) -> Result:
             "The names, contact details and secrets that the bot recognises are taken out first."
         )
     blocks: list[Block] = [
-        Text(f"You were forgotten, and nothing is held. {_BARRED}") if forgotten else _amount(held),
+        Text(f"You were forgotten, and nothing is held. {_BARRED}") if forgotten else _amount(ctx, held),
         _part(
             "What",
             "Messages in the channels that staff chose: their text, time, place and reaction count, your "
@@ -100,7 +100,7 @@ def _download(ctx: Context, member: str, held: Holding) -> Result:
     file = File("my-data.json", content)
     if len(content) > _LARGEST_PLAIN_COPY:
         file = File("my-data.json.gz", gzip.compress(content))
-    blocks: list[Block] = [_amount(held), file]
+    blocks: list[Block] = [_amount(ctx, held), file]
     if ctx.caller is None:
         blocks.append(Text("--output FOLDER saves the copy, and --format json prints it.", "small"))
     return Result(data, ctx.document("Your data", blocks, dated=False))
@@ -114,7 +114,7 @@ def _confirm(ctx: Context, member: str, held: Holding) -> Result:
     go_on: Block = Buttons([Button("Yes, forget me", "privacy", {"action": "forget", "yes": True})])
     if ctx.caller is None:
         go_on = Text("Nothing was deleted. Add --yes to go ahead.", "warning")
-    document = ctx.document("Forget you?", [_amount(held), Text(warning), go_on], "warning", dated=False)
+    document = ctx.document("Forget you?", [_amount(ctx, held), Text(warning), go_on], "warning", dated=False)
     return Result(_as_json(member, held) | {"forgotten": False}, document, ok=ctx.caller is not None)
 
 
@@ -141,11 +141,11 @@ def _forget(ctx: Context, member: str, held: Holding) -> Result:
     return Result(data, ctx.document("You are forgotten", blocks, "good", dated=False), ok=wiped)
 
 
-def _amount(held: Holding) -> Text:
+def _amount(ctx: Context, held: Holding) -> Text:
     if held.oldest is None or held.newest is None:
         return Text("No message of yours is stored here.")
     amount = Strong(f"{wording.count(held.messages, 'message')} of yours")
-    return Text([amount, " stored here, from ", Moment(held.oldest), " to ", Moment(held.newest), "."])
+    return Text([amount, f" stored here ({wording.period(held.oldest, held.newest, ctx.zone)})."])
 
 
 def _part(title: str, text: str) -> Text:

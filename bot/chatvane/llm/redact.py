@@ -10,7 +10,8 @@ from chatvane_analytics.text import normalise
 # Discord's longest message. Bounds the time that the patterns take on an imported essay.
 _MOST_READ = 4000
 
-# Common given names that are not also everyday words. Discord gives members' ids, not their names.
+# Only Discord members' ids are stored, so their names have to be guessed. Those that are also a word in
+# some language are capitalised in the file, and count only so.
 _GIVEN_NAMES = frozenset((Path(__file__).parent / "given_names.txt").read_text(encoding="utf-8").split())
 _CAPITALISED = r"[A-ZÀ-Þ][a-zß-ÿ]{1,20}\b"
 _SECRET_WORD = r"(?:pass(?:word|wd|phrase|code)|\bpwd?|\bpin|secret|token|(?:api|access|private)[ _-]?key)"
@@ -75,6 +76,6 @@ def redact(text: str, names: frozenset[str] = frozenset()) -> str:
 
     def unnamed(word: re.Match[str]) -> str:
         folded = word[0].casefold()
-        return "[name]" if folded in names or folded in _GIVEN_NAMES else word[0]
+        return "[name]" if folded in names or {folded, word[0]} & _GIVEN_NAMES else word[0]
 
     return _SURNAME.sub("[name]", _WORD.sub(unnamed, text))

@@ -103,12 +103,17 @@ def _verdict(answer: Reading, text: str) -> Verdict:
 def _choose(db: Database, config: Config, now: float, imported: bool) -> list[Post]:
     """The most useful waiting posts whose authors can still afford them, one for each person."""
     settings = config.llm
-    pks = verdicts.waiting(db, now, _LOOK_AHEAD, live=not imported)
+    today = llm_calls.spent_today(db, now)
+    left = budget.left(settings.daily_tokens, today, now, "imports" if imported else "scoring")
+    # A busy server spends most of the day here, so the queue is not read in vain.
+    if left < reading.prompt("", {}).most_tokens(settings):
+        return []
+    pks = verdicts.waiting(db, now, settings.batch if imported else _LOOK_AHEAD, live=not imported)
     found = {post.pk: post for post in posts.by_pk(db, _EVERYTHING, pks)}
     ranked = [found[pk] for pk in pks if pk in found]
     if imported:
-        return ranked[: settings.batch]
-    used_up = budget.used_up(settings.daily_tokens, llm_calls.spent_today(db, now), "scoring")
+        return ranked
+    used_up = budget.used_up(settings.daily_tokens, today, "scoring")
     batch: dict[str, Post] = {}
     for post in ranked:
         if len(batch) < settings.batch and member_digest(post.person) not in used_up:
