@@ -20,7 +20,7 @@ TOKEN = "MTE.fake.token"
 
 
 def point_at(url, assign=setattr):
-    assign(discord.http.Route, "BASE", f"{url}/api")
+    assign(discord.http.Route, "BASE", f"{url}/api/v10")
     assign(discord.gateway.DiscordWebSocket, "DEFAULT_GATEWAY", yarl.URL(f"{url}/gateway").with_scheme("ws"))
 
 
@@ -72,7 +72,7 @@ class FakeDiscord:
 
     async def __aenter__(self):
         app = web.Application(client_max_size=25 * 2**20)
-        app.add_routes([web.get("/gateway", self._gateway), web.route("*", "/api/{path:.*}", self._rest)])
+        app.add_routes([web.get("/gateway", self._gateway), web.route("*", "/api/v10/{path:.*}", self._rest)])
         self._runner = web.AppRunner(app, shutdown_timeout=0.1)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0).start()

@@ -10,6 +10,7 @@ from chatvane.discord_app.client import Bot
 from chatvane.pipeline import health
 from chatvane.records import Scope
 from fake_discord import FORUM, GENERAL, GUILD, MOD_ROLE, STAFF, TOKEN, FakeDiscord, point_at, until
+from simulated import simulate
 
 
 class Clock:
@@ -91,3 +92,10 @@ class World:
 def world(fake, clock, db, config, monkeypatch):
     monkeypatch.setattr("chatvane.app.writer._LINGER", 0)
     return World(fake, clock, db, config)
+
+
+@pytest.fixture
+async def sim(config, monkeypatch):
+    monkeypatch.setattr("chatvane.app.writer._LINGER", 0)
+    async with simulate(config) as simulation:
+        yield simulation

@@ -1,0 +1,193 @@
+"""Nobody learns anything from a place that they can't read. simcord's own permission model is the judge."""
+
+import asyncio
+import random
+from itertools import combinations
+
+import discord
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from simcord.backend.access import channel_accessible
+
+from chatvane.commands.registry import COMMANDS
+from chatvane.config import Config
+from chatvane.records import DAY, DISCORD
+from chatvane.store import database, places, servers
+from simulated import HIDE, SHOW, answer, simulate, words
+
+SECRETS = ["aardvark", "bandicoot", "capybara", "dugong", "echidna", "flamingo", "gazelle", "hedgehog"]
+COMPLAINTS = ["the {0} update is broken, I can't log in", "{0} crashes, I hate it", "why is {0} down again?"]
+
+
+def overwrite(chance):
+    choose = lambda: chance.choice([True, False, None, None])  # noqa: E731
+    return discord.PermissionOverwrite(view_channel=choose(), read_message_history=choose())
+
+
+class Server:
+    """Random roles, overwrites and threads. Each place has a word of its own as its name and in its text."""
+
+    def __init__(self, sim, chance):
+        self.sim, guild = sim, sim.guild
+        rights = ("view_channel", "read_message_history", "manage_threads")
+        self.roles = [
+            guild.create_role(
+                f"role{n}", permissions=discord.Permissions(**{r: chance.random() < 0.3 for r in rights})
+            )
+            for n in range(3)
+        ]
+        if chance.random() < 0.3:
+            sim.env.backend.edit_role(
+                guild.id, guild.id, {"permissions": discord.Permissions.text().value & ~(1 << 34)}
+            )
+        # Every set of roles has a holder, since the bot must allow for any.
+        every = [*self.roles, sim.mods]
+        held = [roles for size in range(len(every) + 1) for roles in combinations(every, size)]
+        self.members = [
+            sim.mod,
+            sim.member,
+            *(sim.join(f"member{n}", *roles) for n, roles in enumerate(held)),
+        ]
+        special = [sim.join(f"special{n}", *chance.choice(held)) for n in range(2)]
+        self.members += special
+        targets = [guild.default_role, *every, *special]
+        self.channels = [
+            sim.channel(name, {target: overwrite(chance) for target in chance.sample(targets, n)})
+            for n, name in enumerate(SECRETS[:4])
+        ]
+        self.public = [sim.thread(chance.choice(self.channels), name) for name in SECRETS[4:6]]
+        private = [
+            sim.thread(chance.choice(self.channels), name, chance.sample(self.members, 8))
+            for name in SECRETS[6:]
+        ]
+        self.places = [*self.channels, *self.public, *private]
+        extra = {target: overwrite(chance) for target in chance.sample([*self.roles, *special], 2)}
+        self.staff = sim.channel("desk", {guild.default_role: HIDE, sim.mods: SHOW} | extra)
+        self.lobby = sim.channel("lobby", {guild.default_role: SHOW})
+
+    async def fill(self, db, people):
+        sim = self.sim
+        chosen = {"channels": [channel.id for channel in self.channels], "staff_channel": self.staff.id}
+        servers.update(db, str(sim.guild.id), chosen)
+        await sim.service.chat.watching.load()
+        for place in self.places:
+            for n in range(people):
+                text = COMPLAINTS[n % len(COMPLAINTS)].format(place.name)
+                sim.env.backend.create_message(place.id, self.members[n].id, text)
+        await sim.score()
+
+    def reads(self, member, place, history=True):
+        return channel_accessible(self.sim.env.backend, place.id, member.id, history=history)
+
+    def readable(self, *members):
+        return {place.name for place in self.places if all(self.reads(member, place) for member in members)}
+
+    @property
+    def audience(self):
+        return [member for member in self.members if self.reads(member, self.staff, history=False)]
+
+
+def mentioned(text):
+    """Stems count too."""
+    return {secret for secret in SECRETS if secret[:5] in text.lower()}
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32))
+def test_scopes_are_exactly_what_discord_allows(tmp_path_factory, seed):
+    config = Config(database=tmp_path_factory.mktemp("scopes") / "chatvane.db")
+
+    async def check(db):
+        async with simulate(config) as sim:
+            server = Server(sim, random.Random(seed))
+            await server.fill(db, people=1)
+            names = {places.find(db, DISCORD, str(place.id)): place.name for place in server.places}
+            access, guild = sim.service.chat.access, sim.guild.me.guild
+            with sim.env.time_context():
+                for member in server.members:
+                    reader = await access.caller(await guild.fetch_member(member.id))
+                    assert {names[pk] for pk in reader.places} == server.readable(member)
+                shared = {
+                    names[pk] for pk in (await access.audience(guild.get_channel(server.staff.id))).places
+                }
+                public = {names[pk] for pk in await access.public(guild)}
+            open_places = {place.name for place in [*server.channels, *server.public]}
+            assert shared == server.readable(*server.audience) & open_places
+            assert public == server.readable(sim.member) & open_places
+
+    db = database.connect(config.database)
+    try:
+        asyncio.run(check(db))
+    finally:
+        db.close()
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+async def test_no_command_button_post_or_prompt_leaks(llm, db, seed, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("chatvane.render.charts.png", lambda chart, zone: drawn.append(repr(chart)) or b"")
+    async with simulate(llm.config) as sim:
+        server = Server(sim, random.Random(seed))
+        await server.fill(db, people=9)
+
+        async def revealed(messages):
+            files = [(await file.read()).decode() for message in messages for file in message.attachments]
+            text = " ".join(
+                [*map(words, messages), *files, *drawn, *(request.text for request in llm.requests)]
+            )
+            drawn.clear()
+            llm.requests.clear()
+            return mentioned(text)
+
+        await sim.tick()
+        await sim.env.advance_time(DAY / 2)
+        await sim.tick()
+        posts = server.staff.history()
+        assert len(posts) >= 2  # An alert and a digest.
+        assert set() < await revealed(posts) <= server.readable(*server.audience)
+
+        # Someone who sees everything goes first, so that whatever is cached or stored is there to leak.
+        admin = sim.join(
+            "admin", sim.guild.create_role("Admin", permissions=discord.Permissions(administrator=True))
+        )
+        staff = [
+            m
+            for m in server.members
+            if sim.mods.id in sim.env.backend.get_member(sim.guild.id, m.id).role_ids
+        ]
+        for caller in (admin, min(staff, key=lambda member: len(server.readable(member)))):
+            replies = await everything(sim, caller, server.lobby)
+            choices = await caller.autocomplete(server.lobby, "mood", "channel", "")
+            own = mentioned(" ".join(SECRETS)) if caller is admin else server.readable(caller)
+            assert await revealed(replies) | mentioned(str(choices)) == own
+        assert own != set(SECRETS)
+
+
+async def everything(sim, caller, channel):
+    """The replies to every command, and to each button on them."""
+    special = {"search": {"query": "broken"}, "alert": {"number": 1}, "digest": {"report": True}}
+    special |= {"mark": {"name": "Patch"}, "correct": {"message": "1", "label": "neutral"}}
+    replies = []
+    for name in caller.available_commands(channel):
+        if name in COMMANDS and name != "privacy":
+            await sim.env.advance_time(61)
+            replies.append(reply := answer(await caller.slash(channel, name, **special.get(name, {}))))
+            for button in [button for row in reply.components for button in row["components"]][:3]:
+                replies.append(answer(await caller.click(reply, custom_id=button["custom_id"])))
+    return replies
+
+
+async def test_a_summary_holds_nothing_from_staff_or_a_private_thread(sim):
+    await sim.watch(sim.general, sim.staff)
+    thread = sim.thread(sim.general, "delay talk", [sim.mod])
+    for n in range(6):
+        await sim.mod.send(sim.staff, f"the launch delay is now {n} weeks")
+        await sim.mod.send(thread, f"don't mention the delay of {n} weeks")
+    await sim.member.send(sim.general, "good morning")
+    await sim.score()
+    assert "delay" in words(await sim.mod.slash(sim.staff, "summary"))
+    shown = words(await sim.member.slash(sim.general, "summary"))
+    assert "delay" not in shown and "13" not in shown.replace(str(sim.guild.id), "").split("http")[0]
+    refused = words(await sim.member.slash(sim.general, "summary", channel="staff"))
+    assert "No channel is called" in refused and "delay" not in refused
