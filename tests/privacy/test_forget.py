@@ -22,7 +22,7 @@ FORUM = channel("help")
 # Tables that hold neither a member's words nor their id, and why.
 IMPERSONAL = {
     *("places", "untitled"),  # thread titles: tested below
-    *("titles", "llm_cache"),  # deleted by triggers on title_sources and llm_sources
+    *("titles", "llm_cache", "alerts"),  # their words are deleted by triggers: tested below
     *("forgotten", "llm_spending"),  # digests
     *("subjects", "topic_runs", "totals"),  # numbers
     *("servers", "departures", "state", "marks", "glossary", "outbox", "troubles"),  # staff's and the bot's
@@ -92,7 +92,11 @@ def lived_in(db, llm):
     group = naming.Unnamed(subjects.add(db, SERVER, "issue"), theirs)
     naming.name(db, EVERYTHING, "issue", [group], lambda texts, people: texts[0].split()[-1])
     db.execute("INSERT INTO catch_ups VALUES (?, ?, ?)", [SERVER, MEMBER, NOW])
-    for table in ("aspects", "llm_cache", "titles"):
+    columns = "server, watcher, raised, since, usual, told, title"
+    alert = f"INSERT INTO alerts ({columns}) VALUES (?, 'staff', 0, 0, 0, 0, ?)"
+    number = db.execute(alert, [SERVER, f"h{MARK}"]).lastrowid
+    db.execute("INSERT INTO alert_messages SELECT pk, ? FROM messages", [number])
+    for table in ("aspects", "llm_cache", "titles", "alerts"):
         assert MARK in str(db.execute(f"SELECT * FROM {table}").fetchall())
     return db
 
