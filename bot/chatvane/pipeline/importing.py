@@ -61,9 +61,10 @@ def import_path(db: Database, path: Path, options: Options, progress: Progress =
 def _batches(
     files: Sequence[Input], options: Options, outcome: Outcome
 ) -> Iterator[tuple[list[Message], tuple[int, int]]]:
-    batch: list[Message] = []
-    characters, done, total = 0, 0, sum(file.size for file in files)
+    """No batch spans two files, as the second may repeat the first."""
+    done, total = 0, sum(file.size for file in files)
     for file in files:
+        batch, characters = [], 0
         for message in _read(file, Reading(options), outcome):
             batch.append(message)
             characters += len(message.text)
@@ -71,7 +72,8 @@ def _batches(
                 yield batch, (done + file.position, total)
                 batch, characters = [], 0
         done += file.size
-    yield batch, (total, total)
+        if batch:
+            yield batch, (done, total)
 
 
 def _read(file: Input, reading: Reading, outcome: Outcome) -> Iterator[Message]:

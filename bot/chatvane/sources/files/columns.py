@@ -21,9 +21,8 @@ _USUAL = {
     "id": "id messageid msgid commentid reviewid tweetid postid idstr recommendationid uuid",
     "author": """author authorid userid user username authorname screenname handle senderid sender
         sendername fromid from userscreenname authorusername authordisplayname authorsteamid userlogin
-        authorlogin authorhandle
-        commenterid commentername reviewer reviewername customerid customer member nick nickname poster name autor auteur benutzer
-        usuario""",
+        authorlogin authorhandle commenterid commentername reviewer reviewername customerid customer
+        member nick nickname poster name autor auteur benutzer usuario""",
     "channel": "channel channelname room roomname chat chatname forum subreddit channelid kanal canal",
     "thread": "thread threadname threadtitle",
     "reply_to": "replyto replytoid inreplyto inreplytoid replytomessageid inreplytostatusid parentid",

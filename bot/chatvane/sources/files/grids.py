@@ -91,7 +91,9 @@ def worksheets(file: Input, reading: Reading) -> Iterator[Table]:
         ]
         for name in sheets:
             try:
-                yield _worksheet(book.get_sheet_by_name(name), file.stem, reading.options)
+                yield _worksheet(
+                    book.get_sheet_by_name(name, load_merged_cells=False), file.stem, reading.options
+                )
             except BadFile as refusal:
                 refusals[name] = refusal
     except CalamineError as error:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo
 
@@ -22,9 +23,11 @@ _FILLER = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|de|um|à|uhr)\b|(?<=\d)(?:st|nd|rd|th)\b"
 )
 _CLOCK = re.compile(
-    r"(?<![\d:+])t?(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?|(?=\s?[ap]\.?m\b))(?:\s?([ap])\.?\s?m\b\.?)?"
+    r"(?:(?<=\d)t|(?<![\d:+]))(\d\d?)(?::(\d\d)(?::(\d\d)(?:[.,:](\d+))?)?|(?=\s?[ap]\.?m\b))(?:\s?([ap])\.?\s?m\b\.?)?"
     r"(?:\s?(?:(?:utc|gmt)?\s?([+-])(\d\d?)(?::?(\d\d))?(?![\d./-])(?:\s\(.*\)|\s[a-z]{3,4}$)?|([a-z]{1,4})\b))?"
 )
+# The standard parser would take the 30 in 10.30 for a fraction of a second.
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d(?:$|[Tt ]\d\d[:\d])")
 _DOTTED_CLOCK = re.compile(r"(?<=\d\d\s)(\d\d?)[.h](\d\d)(?:\.(\d\d))?$")
 _ZONE_NAME = re.compile(r"\s?\[?([A-Z][a-z]+(?:/[A-Z][\w-]+)+)\]?$")
 _NUMERIC_DATE = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
@@ -80,12 +83,9 @@ def _spelled(text: str, order: Callable[[], DateOrder], zone: tzinfo) -> datetim
         raise ValueError(text)
     if number := _NUMBER.fullmatch(text):
         return _counted(float(text.replace(number[1], "") if number[1] else text.replace(",", ".")))
-    # The standard parser would take 10.30 for a fraction of the hour's first second.
-    if text[4:5] == "-" and text[13:14] != "." and text[10:11] in "T ":
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            pass
+    if _ISO.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text.upper())
     if named := _ZONE_NAME.search(text):
         time = _spelled(text[: named.start()], order, zone)
         return time.replace(tzinfo=time.tzinfo or ZoneInfo(named[1]))
