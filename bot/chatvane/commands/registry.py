@@ -67,6 +67,20 @@ _ALL = (
         ),
     ),
     Command(
+        "alert",
+        "The alerts that were raised, or one of them in full",
+        window="30d",
+        options=(
+            Option("number", "The alert's number", "integer", positional=True),
+            Option(
+                "action",
+                "What its buttons do",
+                choices=("acknowledge", "snooze", "dismiss", "undo"),
+                positional=True,
+            ),
+        ),
+    ),
+    Command(
         "mark",
         "Record an event, such as a patch, to show on charts and to compare around",
         window=None,
@@ -167,7 +181,13 @@ _ALL = (
         options=(Option("names", "Keep the @names that quoted messages mention", "flag"),),
         where="cli",
     ),
-    Command("backtest", "The alerts that stored history would have raised", window="all", where="cli"),
+    Command(
+        "backtest",
+        "The alerts that stored history would have raised",
+        window="all",
+        options=(Option("sensitivity", "List this one's alerts", choices=("low", "normal", "high")),),
+        where="cli",
+    ),
     Command(
         "cluster",
         "Cluster the window's messages with a method of your choice",

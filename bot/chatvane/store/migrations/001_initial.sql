@@ -249,3 +249,31 @@ CREATE INDEX troubles_open ON troubles (server, kind) WHERE until IS NULL;
 
 -- Questions that staff took off the list of unanswered ones.
 CREATE TABLE dismissed (message INTEGER PRIMARY KEY REFERENCES messages ON DELETE CASCADE);
+
+-- Each destination, or `watcher`, has its own alerts, raised from what its readers may see.
+CREATE TABLE alerts (
+    pk INTEGER PRIMARY KEY AUTOINCREMENT,
+    server TEXT NOT NULL,
+    watcher TEXT NOT NULL,
+    raised REAL NOT NULL,
+    since REAL NOT NULL,
+    usual REAL NOT NULL,  -- unhappy people an hour
+    told REAL NOT NULL,   -- the last notification
+    ended REAL,
+    quiet_until REAL NOT NULL DEFAULT 0,
+    dismissed INTEGER NOT NULL DEFAULT 0,
+    acknowledged REAL,
+    title TEXT            -- the LLM's
+);
+CREATE TABLE alert_messages (
+    message INTEGER NOT NULL REFERENCES messages ON DELETE CASCADE,
+    alert INTEGER NOT NULL REFERENCES alerts ON DELETE CASCADE,
+    PRIMARY KEY (message, alert)
+) WITHOUT ROWID;
+CREATE INDEX alert_messages_alert ON alert_messages (alert);
+CREATE TRIGGER alert_message_deleted AFTER DELETE ON alert_messages BEGIN
+    UPDATE alerts SET title = NULL WHERE pk = old.alert;
+END;
+CREATE TRIGGER alert_message_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
+    UPDATE alerts SET title = NULL WHERE pk IN (SELECT alert FROM alert_messages WHERE message = new.pk);
+END;

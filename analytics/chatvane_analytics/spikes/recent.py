@@ -1,0 +1,72 @@
+"""What the detector has heard lately."""
+
+from bisect import bisect
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+import numpy as np
+
+from chatvane_analytics.spikes.usual import EVERYWHERE, MEMORY, VOICE, Voices
+
+LEAST_WEIGHT = 0.3
+"""A message that is less likely than this to be a complaint is calm."""
+MOST_COMPLAINTS = 2000
+"""Enough to know which words complaints usually hold."""
+
+
+class Complaint(NamedTuple):
+    id: int
+    time: float
+    channel: int
+    person: str
+    weight: float
+    """The probability that the writer has a problem with the product or is unhappy with it."""
+    terms: frozenset[str]
+
+
+class Recent:
+    """The latest complaints, and when calm people spoke."""
+
+    def __init__(self) -> None:
+        self.complaints: deque[Complaint] = deque()
+        self.holders: Counter[str] = Counter()
+        """How many of the complaints hold each term."""
+        self.hear_voices(np.empty(0, VOICE))
+
+    def hear(self, complaints: Iterable[Complaint], now: float) -> None:
+        """They come oldest first, and none is older than one heard before."""
+        for complaint in complaints:
+            self.complaints.append(complaint)
+            self.holders.update(complaint.terms)
+        while self.complaints and (
+            len(self.complaints) > MOST_COMPLAINTS or self.complaints[0].time <= now - MEMORY
+        ):
+            for term in self.complaints.popleft().terms:
+                self.holders[term] -= 1
+                if not self.holders[term]:
+                    del self.holders[term]
+
+    def hear_voices(self, voices: Voices) -> None:
+        """Replaces those heard before."""
+        calm = voices[voices["unhappy"] == 0]
+        self._calm: dict[int, list[float]] = {EVERYWHERE: calm["time"].tolist()}
+        for channel in np.unique(calm["channel"]).tolist():
+            self._calm[channel] = calm["time"][calm["channel"] == channel].tolist()
+
+    def calm_voices(self, channel: int, since: float, until: float) -> int:
+        times = self._calm.get(channel, ())
+        return bisect(times, until) - bisect(times, since)
+
+    def since(self, time: float) -> Iterator[Complaint]:
+        """The later complaints, newest first."""
+        return takewhile(lambda complaint: complaint.time > time, reversed(self.complaints))
+
+
+def count_people(complaints: Iterable[Complaint]) -> float:
+    """How many people are likely to be unhappy: each counts once, by their clearest complaint."""
+    weights: dict[str, float] = {}
+    for complaint in complaints:
+        weights[complaint.person] = max(complaint.weight, weights.get(complaint.person, 0))
+    return sum(weights.values())
