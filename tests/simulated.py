@@ -19,7 +19,9 @@ class Simulation:
     def __init__(self, env, service):
         self.env, self.service = env, service
         self.guild = guild = env.create_guild()
-        self.mods = guild.create_role("Mod", permissions=discord.Permissions(manage_guild=True), mentionable=True)
+        self.mods = guild.create_role(
+            "Mod", permissions=discord.Permissions(manage_guild=True), mentionable=True
+        )
         self.mod, self.member = self.join("mod", self.mods), self.join("member")
         self.general = guild.create_text_channel("general")
         self.staff = self.channel("staff", {guild.default_role: HIDE, self.mods: SHOW})
@@ -35,7 +37,9 @@ class Simulation:
     def thread(self, parent, name, members=None):
         """Private if it has members."""
         backend = self.env.backend
-        thread = backend.create_thread(parent.id, name, backend.bot_user.id, type=11 if members is None else 12)
+        thread = backend.create_thread(
+            parent.id, name, backend.bot_user.id, type=11 if members is None else 12
+        )
         for member in members or ():
             backend.add_thread_member(thread.id, member.id)
         return simcord.ChannelHandle(self.env, self.guild, thread)

@@ -27,6 +27,7 @@ NETWORK_ERRORS = (discord.HTTPException, aiohttp.ClientError, OSError)
 BACKFILL = 14 * DAY
 _CURSOR = "discord "
 _DELETED = -1.0
+_HIDDEN = "___hidden___"
 # A dead connection goes unnoticed for up to two heartbeats, and the local clock may be off.
 _OVERLAP = 5 * MINUTE
 _REREAD_PAGES = 50
@@ -34,6 +35,10 @@ _RETRY = MINUTE
 # Alerts and digests wait this long for history, then make do with what there is.
 _PATIENCE = 10 * MINUTE
 _AUTHORS_CHECKED = 20
+
+
+def named(channel: discord.abc.GuildChannel, detail: str = "") -> Trouble:
+    return Trouble(str(channel.id), f"#{channel.name}", detail, private=not is_public(channel))
 
 
 @dataclass
@@ -98,10 +103,8 @@ class Coverage:
             if (channel := guild.get_channel(int(key))) is None or self._watching.covers(channel)
             or not can_read(channel, guild.me)
         }  # fmt: skip
+        self._names |= {c.id: named(c) for c in self._watching.channels(guild) if c.name != _HIDDEN}
         for channel in readable:
-            self._names[channel.id] = Trouble(
-                str(channel.id), f"#{channel.name}", private=not is_public(channel)
-            )
             reading = readings.setdefault(channel.id, _Reading(now))
             if reading.complete:
                 cursors[str(channel.id)] = now // MINUTE * MINUTE

@@ -6,8 +6,8 @@ import discord
 
 from chatvane.app.delivery import Destination
 from chatvane.app.service import Service
-from chatvane.discord_app.access import Access, is_public
-from chatvane.discord_app.coverage import NETWORK_ERRORS, Coverage
+from chatvane.discord_app.access import Access
+from chatvane.discord_app.coverage import NETWORK_ERRORS, Coverage, named
 from chatvane.discord_app.history import History
 from chatvane.discord_app.posting import Poster, obstacle
 from chatvane.discord_app.watching import Watching
@@ -81,9 +81,7 @@ class Servers:
                 "unread": [Trouble()] * self.coverage.unread(guild),
                 "empty": [Trouble()] * (self.history.blank_run(guild) >= _BLANK_RUN),
                 "mute": [Trouble(detail=mute)] if mute else [],
-                "withheld": [
-                    Trouble(str(c.id), f"#{c.name}", why, not is_public(c)) for c, why in withheld.items()
-                ],
+                "withheld": [named(channel, why) for channel, why in withheld.items()],
             }
         await self._service.workers.run("posting", _report, str(guild.id), found, self._service.clock())
 

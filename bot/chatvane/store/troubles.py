@@ -44,24 +44,19 @@ def report(
     A `server` of None is the whole bot.
     """
     wanted = {trouble.subject: trouble for trouble in current}
-    rows = db.execute(
-        "SELECT pk, subject, label, detail, private FROM troubles "
-        "WHERE server IS ? AND kind = ? AND until IS NULL AND subject = coalesce(?, subject)",
-        [server, kind, subject],
+    lasting = "server IS ? AND kind = ? AND until IS NULL AND subject = coalesce(?, subject)"
+    stored = dict(
+        db.execute(f"SELECT subject, detail FROM troubles WHERE {lasting}", [server, kind, subject])
     )
-    stored = {pk: Trouble(*fields) for pk, *fields in rows}
-    if set(stored.values()) == set(wanted.values()):
+    if stored == {key: trouble.detail for key, trouble in wanted.items()}:
         return
     with transaction(db):
-        for pk, old in stored.items():
-            if new := wanted.pop(old.subject, None):
-                db.execute(
-                    "UPDATE troubles SET label = ?, detail = ?, private = ? WHERE pk = ?", [*new[1:], pk]
-                )
-            else:
-                db.execute("UPDATE troubles SET until = ? WHERE pk = ?", [now, pk])
-        for trouble in wanted.values():
-            record(db, server, kind, trouble, now, None)
+        for key in stored.keys() - wanted.keys():
+            db.execute(f"UPDATE troubles SET until = ? WHERE {lasting}", [now, server, kind, key])
+        for key, trouble in wanted.items():
+            sql = f"UPDATE troubles SET detail = ? WHERE {lasting}"
+            if not db.execute(sql, [trouble.detail, server, kind, key]).rowcount:
+                record(db, server, kind, trouble, now, None)
 
 
 def end(db: Database, kinds: Iterable[Kind], spared: Iterable[str], now: float) -> None:
