@@ -14,10 +14,15 @@ from chatvane_analytics.topics.space import Labels, Vectors, unit
 
 # Embeddings miss a community's own names for things, which shared words catch.
 WORD_SHARE = 0.25
-_MOST_NEIGHBOURS = 12
+_MOST_NEIGHBOURS = 10
 # Ward's method is quadratic, and smoothed vectors show every sizeable group in a sample this large.
 _TREE_POINTS = 2000
 MOST_GROUPS = 250
+# Subjects have subjects within them, which give a second peak at a much finer cut. Once the merit has
+# dipped by the first factor, a later cut must beat the first peak by the second.
+_DIP, _SECOND_PEAK = 0.95, 1.25
+# Among this few groups, the merit is too uneven for a dip to mean anything.
+_FEW_GROUPS = 5
 _BLOCK = 256
 # Taking away the mean takes away the community's manner of speaking. All of it would leave only noise
 # where everybody talks of one thing.
@@ -68,7 +73,13 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
     most = min(max(len(near) // 3, 2), most, MOST_GROUPS)
     sizes = np.unique(np.geomspace(min(fewest, most), most, min(most - min(fewest, most) + 1, 32)).round())
     cuts = (_settle(near[sample], fcluster(tree, size, "maxclust") - 1, 1) for size in sizes)
-    return _settle(near, max(cuts, key=merit), 5)
+    best = next(cuts)
+    peak, dipped = merit(best), False
+    for cut in cuts:
+        if (value := merit(cut)) > peak * (_SECOND_PEAK if dipped else 1):
+            best, peak, dipped = cut, value, False
+        dipped = dipped or (value < _DIP * peak and best.max() >= _FEW_GROUPS)
+    return _settle(near, best, 5)
 
 
 def cosine_distances(alike: Vectors) -> Vectors:

@@ -70,11 +70,9 @@ def run(
         how = f"k = {found.k}" + ("" if k else f" by {choose}")
     clusters = _describe(plan, read, found)
     rows = _assignments(read, found)
-    taken = f", from an even sample of one in {one_in}" if one_in > 1 else ""
+    how += f". {len(read):,} messages" + (f", from an even sample of one in {one_in}" if one_in > 1 else "")
     blocks: list[Block] = [
-        Text(
-            f"{method} on {plan.vectors} vectors, {plan.distance} distance; {how}. {len(read):,} messages{taken}."
-        ),
+        Text(f"{method} on {plan.vectors} vectors, {plan.distance} distance; {how}."),
         _table(clusters),
         *(File(name, content) for name, content in pictures(found, clusterer.coordinates())),
         File("assignments.csv", _csv(rows, read)),

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from chatvane import wording
 from chatvane.commands import evidence
-from chatvane.commands.context import Context, Result
+from chatvane.commands.context import Context, Result, once
 from chatvane.commands.drivers import best_quotes
 from chatvane.document import Block, Button, Buttons, Heading, Item, Items, Moment, Quotes, Span, Text
 from chatvane.errors import ChatvaneError
@@ -42,7 +42,7 @@ def run(
 
 def find(ctx: Context) -> list[Issue]:
     """The open issues that were reported in the window, the widest reach first."""
-    return [issue for issue in issues.find(ctx.db, ctx.config, ctx.scope).issues if issue.listed]
+    return [issue for issue in _findings(ctx).issues if issue.listed]
 
 
 def items(ctx: Context, kind: Kind, limit: int) -> list[Item]:
@@ -71,13 +71,18 @@ def item(issue: Issue) -> Item:
     )
 
 
+@once
+def _findings(ctx: Context) -> issues.Findings:
+    return issues.find(ctx.db, ctx.config, ctx.scope)
+
+
 def _of_kind(found: Sequence[Issue], kind: Kind) -> list[Issue]:
     """A fixed issue that is back comes first, however few have met it so far."""
     return sorted((issue for issue in found if issue.kind == kind), key=lambda i: i.status != "returned")
 
 
 def _list(ctx: Context, *, everything: bool) -> Result:
-    found = issues.find(ctx.db, ctx.config, ctx.scope)
+    found = _findings(ctx)
     listed = [issue for issue in found.issues if issue.listed]
     closed = [issue for issue in found.issues if not issue.open]
     blocks: list[Block] = []
@@ -92,13 +97,12 @@ def _list(ctx: Context, *, everything: bool) -> Result:
         blocks += [Heading("Muted or fixed"), Items(list(map(item, closed)), quoted=0)]
     if found.lone and len(listed) < _LONE_SHOWN:
         blocks += [Heading("Reported by one person"), Quotes(best_quotes(found.lone, _LONE_SHOWN))]
-    notes = [
-        found.lone and f"{wording.count(len(found.lone), 'report')} that nobody else has made.",
-        closed and not everything and f"{len(closed)} muted or fixed: `issues all` lists them.",
-        not found.complete and f"Only the newest {issues.MOST_REPORTS:,} reports were read.",
-    ]
-    if note := " ".join(line for line in notes if isinstance(line, str)):
-        blocks.append(Text(note, "small"))
+    if found.lone:
+        blocks.append(Text(f"{wording.count(len(found.lone), 'report')} that nobody else has made.", "small"))
+    if not found.complete:
+        blocks.append(Text(f"Only the newest {issues.MOST_REPORTS:,} reports were read.", "small"))
+    if closed and not everything:
+        blocks.append(Text(f"{len(closed)} muted or fixed: `issues all` lists them.", "small", hint=True))
     data = {
         "since": wording.iso(ctx.scope.since),
         "until": wording.iso(ctx.scope.until),
@@ -109,7 +113,7 @@ def _list(ctx: Context, *, everything: bool) -> Result:
 
 
 def _show(ctx: Context, number: int) -> Result:
-    found = issues.find(ctx.db, ctx.config, ctx.scope).issues
+    found = _findings(ctx).issues
     issue = next((issue for issue in found if issue.number == number), None)
     if issue is None:
         raise ChatvaneError(f"Nobody reported issue {number} in this window. Choose an earlier `since`.")

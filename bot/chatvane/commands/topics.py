@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from chatvane import wording
 from chatvane.commands import evidence, trend
-from chatvane.commands.context import Context, Result
+from chatvane.commands.context import Context, Result, once
 from chatvane.document import Bars, Block, Heading, Item, Items, Quotes, Series, Text, Tone
 from chatvane.errors import ChatvaneError
 from chatvane.pipeline import topics
@@ -19,7 +19,7 @@ _CLEAR_MOOD = 25
 
 
 def run(ctx: Context, number: int | None = None) -> Result:
-    found = topics.find(ctx.db, ctx.config, ctx.scope)
+    found = findings(ctx)
     current = [topic for topic in found.topics if topic.posts]
     if number is not None:
         return _one(ctx, current, number)
@@ -32,9 +32,14 @@ def run(ctx: Context, number: int | None = None) -> Result:
     return Result(data, ctx.document("Topics", _blocks(ctx, found, current)))
 
 
+@once
+def findings(ctx: Context) -> Findings:
+    return topics.find(ctx.db, ctx.config, ctx.scope)
+
+
 def rising(ctx: Context, limit: int) -> list[Item]:
     """The topics that clearly gained people on the period before, the largest gain first."""
-    return [_item(ctx, topic) for topic in _rising(topics.find(ctx.db, ctx.config, ctx.scope).topics)[:limit]]
+    return [_item(ctx, topic) for topic in _rising(findings(ctx).topics)[:limit]]
 
 
 def _rising(found: Sequence[Topic]) -> list[Topic]:
@@ -62,7 +67,8 @@ def _blocks(ctx: Context, found: Findings, current: Sequence[Topic]) -> list[Blo
     covered = sum(len(topic.posts) for topic in current)
     newest = "the newest " if len(found.read) == topics.MOST_POSTS else ""
     note = f"{wording.count(len(current), 'topic')}, with {covered:,} of {newest}{read}."
-    return [*blocks, Text(f"{note} Give `topics` a topic's number to read more of it.", "small")]
+    hint = Text("Give `topics` a topic's number to read more of it.", "small", hint=True)
+    return [*blocks, Text(note, "small"), hint]
 
 
 def _examples(ctx: Context, topic: Topic) -> list[Post]:

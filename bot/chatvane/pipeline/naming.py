@@ -62,14 +62,16 @@ def name(
     return titles
 
 
-def improve(db: Database, config: Config, scope: Scope, family: Family, groups: Sequence[Unnamed]) -> None:
+def improve(
+    db: Database, config: Config, scope: Scope, family: Family, groups: Sequence[Unnamed], now: float
+) -> None:
     """Has the LLM, if there is one, title the first few groups that it hasn't titled yet."""
     fitting = _fitting(db, scope, family, groups)
     plain = [group for group in groups if group.number in fitting and fitting[group.number].origin == "words"]
     for number, posts in plain[:_ASKED_AT_ONCE]:
         shown, instructions = posts[:_SHOWN_TO_LLM], _INSTRUCTIONS[family] + _RULES
         reply = assist.ask(
-            db, config, scope.until, instructions, shown, _Reply, deadline=_LLM_SECONDS, reply_tokens=60
+            db, config, now, instructions, shown, _Reply, deadline=_LLM_SECONDS, reply_tokens=60
         )
         if reply is None:
             return

@@ -1,6 +1,5 @@
 """Finding a scope's topics, under the numbers and titles that they had before."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,7 +10,7 @@ import numpy as np
 from chatvane.config import Config
 from chatvane.pipeline import issues, naming
 from chatvane.pipeline.vectors import embeddings, remark
-from chatvane.records import DAY, Post, Scope
+from chatvane.records import Post, Scope
 from chatvane.store import posts, subjects
 from chatvane.store.database import Database, transaction
 from chatvane_analytics.topics import change, continuity, titles
@@ -20,7 +19,6 @@ from chatvane_analytics.topics.space import Labels
 from chatvane_analytics.topics.survey import Survey
 
 MOST_POSTS = 100_000
-_RECENT = 7 * DAY
 # The share of messages (Jaccard) that a stored run must have in common with this one to be carried on,
 # and to be replaced. A week and the one before it share a third with the same a week later.
 _RELATED, _SAME_WINDOW = 0.28, 0.8
@@ -80,13 +78,12 @@ def find(db: Database, config: Config, scope: Scope) -> Findings:
 
 
 def refresh(db: Database, config: Config, scope: Scope) -> None:
-    """The scheduled job: brings the last week's topics and issues, and their LLM titles, up to date."""
-    if extent := posts.extent(db, scope):
-        until = scope.until if math.isfinite(scope.until) else extent[1]
-        scope = scope.between(max(scope.since, until - _RECENT), until)
-        naming.improve(db, config, scope, "topic", _unnamed(find(db, config, scope).topics))
-        found = issues.find(db, config, scope).issues
-        naming.improve(db, config, scope, "issue", [naming.Unnamed(i.number, i.typical) for i in found])
+    """The scheduled job, for a window that ends now: updates topics, issues and their LLM titles."""
+    naming.improve(db, config, scope, "topic", _unnamed(find(db, config, scope).topics), scope.until)
+    listed = [issue for issue in issues.find(db, config, scope).issues if issue.listed]
+    naming.improve(
+        db, config, scope, "issue", [naming.Unnamed(i.number, i.typical) for i in listed], scope.until
+    )
 
 
 def _unnamed(topics: Sequence[Topic]) -> list[naming.Unnamed]:
