@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from chatvane_analytics import cues
 from chatvane_analytics.stopwords import TOO_VAGUE
 from chatvane_analytics.topics.conversation import is_me_too, is_reply, subject_words
 from chatvane_analytics.words import prose, stems
@@ -18,30 +19,15 @@ _TURN_SECONDS = 30 * _MINUTE
 _TALK_SECONDS, _TALK_MESSAGES = 3 * _HOUR, 6
 # How far past a question an answer without the reply feature is looked for.
 _LATER_MESSAGES, _LATER_SECONDS = 25, 7 * 24 * _HOUR
+_OWN_MESSAGES = 4
+_ENDING = 400
 # The first thing that anybody says this soon after a question is taken to answer it.
-_PROMPT_SECONDS = 12 * _HOUR
+_PROMPT_SECONDS = 20 * _HOUR
 
-_ANSWERS = re.compile(
-    r"""\W*(?:yes|yeah|yep|yup|yea|no|nope|nah|not\ |sure|correct|try|check|use|see|go\ to|just|only|should
-      |probably|maybe|depends|sounds|looks|seems|that|it|they|there|afaik|iirc|i\ (?:think|believe|don'?t))\b
-    | .*?\b(?:you|your|you're|u|ur)\b""",
-    re.IGNORECASE | re.VERBOSE | re.DOTALL,
-)
-_SETTLED = re.compile(
-    r"""\b(?:never\ ?mind|nvm|disregard|ignore\ (?:me|that|this)|false\ alarm|my\ (?:bad|mistake)|all\ good
-      |(?<!not\ )(?<!n't\ )(?<!be\ )(?:solved|resolved|sorted|fixed)|(?:figured|worked)\ (?:it|this|that)\ out
-      |found\ (?:it|them|the\ (?:answer|problem|issue|solution|cause))|got\ it|that\ (?:did\ it|worked|works)
-      |answered\ my\ own|(?<!not\ )(?:works|working)\ (?:fine\ )?(?:now|again))\b(?![^.!\n]*\?)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_THANKS = re.compile(r"\W*(?:\w+\W+){0,2}(?:thanks|thank you|thx|ty|cheers)\b(?! in advance)", re.IGNORECASE)
-_TO_THE_ROOM = re.compile(
-    r"""\b(?:any\ ?(?:one|body)|some(?:one|body)|any\ (?:ideas?|help|advice|tips|suggestions?|thoughts)
-      |(?:please|pls|plz)\ help|need\ (?:some\ )?help|help\ me|how\ (?:do|can|would|should)\ (?:i|we)
-      |is\ there\ (?:a|any)\ ?way)\b""",
-    re.IGNORECASE | re.VERBOSE,
-)
-_TO_ONE_PERSON = re.compile(r"\W*(?:<@!?\d|@\w)")
+# A report that asks nothing needs the model to be this sure, or it is only a remark.
+_SURE_PROBLEM = 0.75
+
+_MENTION = re.compile(r"<@!?\d|(?<!\w)@\w")
 _VAGUE = frozenset(stems(" ".join(TOO_VAGUE)))
 
 
@@ -55,8 +41,12 @@ class Line(NamedTuple):
     person: str
     text: str
     reply_to: str | None
+    orphan: bool
+    """It replies to a message that was deleted or never stored."""
     staff: bool
     kind: str | None
+    problem: float
+    foreign: bool
 
 
 @dataclass
@@ -107,22 +97,47 @@ class Chat:
         for other in sorted(heard.values(), key=lambda other: other.time):
             if other.person != line.person:
                 (ask.echoes if is_me_too(other.text) and not other.staff else ask.answers).append(other)
-        own = (later for later in self._after(line) if later.person == line.person)
-        ask.settled = any(
-            _SETTLED.search(later.text[:300]) or (ask.answers and _THANKS.match(later.text)) for later in own
-        )
+        own = [later for later in self._after(line) if later.person == line.person][:_OWN_MESSAGES]
+        ask.settled = any(self._settles(later, line) for later in own)
         return ask
 
+    def _settles(self, later: Line, line: Line) -> bool:
+        """Thanks with nobody to thank mean an answer that was deleted, or given in private."""
+        if cues.settles(later.text) or later.orphan:
+            return True
+        soon = later.time - line.time <= _TALK_SECONDS
+        return later.kind == "other" and (cues.thanks(later.text) or (soon and cues.acknowledges(later.text)))
+
     def _opens(self, line: Line) -> bool:
+        """Whether it asks the room for help, as opposed to carrying on a conversation."""
+        text = line.text
         if line.staff or line.kind not in ("question", "problem"):
             return False
         if line.pk in self._openers:
-            return bool(_subject(line.text))
-        if line.reply_to is not None or _TO_ONE_PERSON.match(line.text) or not _subject(line.text):
+            # An announcement or a proposal may hold a question too, but it doesn't end on one.
+            asks = cues.asks(text[-_ENDING:]) or cues.asks_the_room(text)
+            return bool(_subject(text)) and (asks or line.problem >= _SURE_PROBLEM)
+        if line.reply_to is not None or not _subject(text):
             return False
-        if _TO_THE_ROOM.search(line.text[:2000]):
-            return True
-        return not self._talking(line) and not _SETTLED.search(line.text[:300])
+        if cues.asks_the_room(text):
+            return not (self._talking(line) and cues.carries_on(text))
+        if cues.settles(text) or is_me_too(text):
+            return False
+        if not self._before(line):
+            return cues.asks(text) or line.problem >= _SURE_PROBLEM
+        return not self._talking(line) and not cues.carries_on(text) and self._stands_alone(line)
+
+    def _stands_alone(self, line: Line) -> bool:
+        """Whether it has a subject of its own, and isn't a query or remark about the last thing said."""
+        text, last = line.text, self._before(line)[-1]
+        fresh = last.person == line.person or line.time - last.time > _PROMPT_SECONDS
+        if not fresh and (line.foreign or len(_subject(text) - _subject(last.text)) < 2):
+            return False
+        if not (cues.asks(text) if line.foreign else cues.asks_plainly(text)):
+            return line.problem >= _SURE_PROBLEM and not cues.answers(text)
+        if cues.speaks_of_self(text):
+            return line.kind == "problem" or not cues.speaks_to_one(text)
+        return not (cues.speaks_to_one(text) or _MENTION.search(text))
 
     def _before(self, line: Line) -> list[Line]:
         at = self._position[line.pk]
@@ -130,16 +145,13 @@ class Chat:
 
     def _after(self, line: Line) -> list[Line]:
         at = self._position[line.pk] + 1
-        later = self._places[line.place][at : at + _LATER_MESSAGES]
-        if line.pk in self._openers:
-            return later
-        return [other for other in later if other.time - line.time <= _LATER_SECONDS]
+        return self._places[line.place][at : at + _LATER_MESSAGES]
 
     def _talking(self, line: Line) -> bool:
         """Whether the writer was already in a conversation with somebody here."""
-        recent = [other for other in self._before(line) if line.time - other.time <= _TALK_SECONDS]
-        people = {other.person for other in recent}
-        return line.person in people and len(people) > 1
+        recent = [other for other in self._before(line) if line.time - other.time <= _PROMPT_SECONDS]
+        own = [other for other in recent if other.person == line.person]
+        return bool(own) and (len(own) < len(recent) or any(other.reply_to for other in own))
 
     def _turn(self, line: Line) -> list[Line]:
         """The message, with what its writer said just before it and added or bumped afterwards."""
@@ -148,11 +160,15 @@ class Chat:
             if other.person != line.person or line.time - other.time > _TURN_SECONDS:
                 break
             turn.append(other)
-        alone = True
+        alone, subject = True, _subject(line.text)
         for other in self._after(line):
-            alone = alone and other.person == line.person
-            close = alone or other.time - line.time <= _TURN_SECONDS
-            if other.person == line.person and (other.reply_to in ids or (close and other.reply_to is None)):
+            if other.person != line.person:
+                alone = False
+                continue
+            gap = other.time - line.time
+            adds = other.reply_to is None and gap <= (_LATER_SECONDS if alone else _TURN_SECONDS)
+            repeats = gap <= _LATER_SECONDS and 2 * len(subject & _subject(other.text)) > len(subject)
+            if adds or repeats or other.reply_to in ids:
                 turn.append(other)
                 ids.add(other.id)
         return turn
@@ -165,37 +181,48 @@ class Chat:
                 yield from self._places.get(self._threads[own.pk], ())[:_LATER_MESSAGES]
 
     def _indirect(self, line: Line, turn: Sequence[Line]) -> Iterator[Line]:
-        """Later messages in the place that answer without the reply feature."""
+        """Later messages in the place that answer without replying to the turn.
+
+        The asker holds the floor until somebody raises another subject. After that, only shared words
+        or a mention tie a message to the question.
+        """
         subject = frozenset().union(*(_subject(own.text) for own in turn))
-        own, last, floor = {own.pk for own in turn}, line, True
+        said = {near.id for near in (*self._before(line), *self._after(line)) if near.person == line.person}
+        last, floor, own_thread = line, True, line.pk in self._openers
         for other in self._after(line):
-            if other.pk in own:
-                last = other
             if other.person == line.person:
+                last = other if other in turn else last
                 continue
-            shared = len(subject & _subject(other.text))
-            addressed = bool(_ANSWERS.match(prose(other.text[:300])))
+            shared, gap = len(subject & _subject(other.text)), other.time - last.time
+            floor = floor and (own_thread or gap <= _LATER_SECONDS)
+            addressed = cues.answers(other.text)
             if f"<@{line.person}>" in other.text:
-                yield other
+                answers = True
+            elif other.reply_to in said:
+                answers = floor or shared > 0
             elif other.reply_to is not None:
-                floor = floor and line.pk in self._openers
-                if floor:
-                    yield other
-            elif self._opens(other) and not (addressed and (floor or shared)) and not is_me_too(other.text):
-                floor = False
-            elif floor and (line.pk in self._openers or shared or addressed):
-                yield other
-            elif floor and other.time - last.time <= _PROMPT_SECONDS and not self._elsewhere(other, line):
-                if is_reply(other.text) or not prose(other.text):
-                    yield other
-            elif shared > 1 and other.kind != "problem":
+                answers = floor = floor and (own_thread or other.orphan or shared > 1)
+            elif self._opens(other) and not (addressed and shared):
+                answers = floor = False
+            elif other.problem >= _SURE_PROBLEM and not (addressed or is_me_too(other.text)):
+                answers = False
+            else:
+                fits = (
+                    own_thread
+                    or shared > 0
+                    or addressed
+                    or (gap <= _PROMPT_SECONDS and self._responds(other, line))
+                )
+                answers = fits if floor else shared > 1
+            if answers:
                 yield other
 
-    def _elsewhere(self, other: Line, line: Line) -> bool:
-        """Whether `other` carries on a conversation that the question broke into."""
+    def _responds(self, other: Line, line: Line) -> bool:
+        """False for a greeting, a bot command, or a conversation that the question broke into."""
         recent = [before for before in self._before(line) if line.time - before.time <= _TURN_SECONDS]
         people = {before.person for before in recent} - {line.person}
-        return other.person in people and len(people) > 1
+        elsewhere = other.person in people and len(people) > 1
+        return not elsewhere and (is_reply(other.text) or not prose(other.text))
 
 
 @lru_cache(maxsize=1024)
