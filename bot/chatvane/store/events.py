@@ -1,9 +1,9 @@
 """Writing what sources report. Applying the same events again changes nothing, reactions aside."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 from chatvane.records import DISCORD, Cursor, Deletion, Edit, Event, Message, Place, Reaction
 from chatvane.store import places, stand_ins, state, untitled
@@ -12,7 +12,10 @@ from chatvane.store.database import Database, transaction
 _COLUMNS = """
     place, id, time, author, reply_to, reactions, bot, staff, forwarded, edited, live, url, text, variant
 """
-_INSERT = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES ({', '.join('?' * 14)})"
+_INSERT = f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES "
+_ROW = f"({', '.join('?' * 14)})"
+# SQLite takes 32,766 parameters in a statement.
+_ROWS_AT_ONCE = 1000
 # What the bot sees now is current. A file's text wins only if it was edited later.
 _REFRESH = """
     UPDATE messages SET text = ?13, edited = coalesce(?10, edited), reactions = ?6
@@ -77,7 +80,7 @@ def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> No
         for m in kept
     ]  # fmt: skip
     new = _unseen(db, rows) if live else rows
-    added = db.executemany(_INSERT, new).rowcount if new else 0
+    added = sum(_insert(db, new[at : at + _ROWS_AT_ONCE]) for at in range(0, len(new), _ROWS_AT_ONCE))
     if added < len(rows):
         db.executemany(_REFRESH if live else _MERGE, rows)
     if added and (discord := [m for m in kept if m.place.source == DISCORD]):
@@ -87,6 +90,11 @@ def _save(db: Database, messages: list[Message], live: bool, tally: Tally) -> No
     tally.added += added
     tally.known += len(rows) - added
     tally.forgotten += len(messages) - len(kept)
+
+
+def _insert(db: Database, rows: Sequence[tuple[object, ...]]) -> int:
+    """In one statement, because the search index writes out what it holds after each."""
+    return db.execute(_INSERT + ", ".join([_ROW] * len(rows)), list(chain.from_iterable(rows))).rowcount
 
 
 def _unseen(db: Database, rows: Iterable[tuple[object, ...]]) -> list[tuple[object, ...]]:
