@@ -3,6 +3,7 @@
 import os
 import re
 import tomllib
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
@@ -26,6 +27,7 @@ from chatvane.errors import ChatvaneError
 DEFAULT_FILE = Path("config.toml")
 
 
+@lru_cache  # Listing the zones reads 600 files, and settings are validated for every answer.
 def known_zone(name: str) -> str:
     """The zone's name as the time zone database spells it."""
     if name == "UTC":
