@@ -91,9 +91,8 @@ def speed(data: Path, folder: Path, size: int | None) -> None:
         bare, ours = bare_loop(path), run_import(path)
         print(f"{chat}, {sum(1 for _ in lines(data, chat, size or 100_000)):,} messages")
         print(f"  bare loop: {bare}\n  import:    {ours}")
-        print(
-            f"  {ours.seconds / bare.seconds:.1f}× the time, {ours.cpu_seconds / bare.cpu_seconds:.1f}× the CPU"
-        )
+        wall, cpu = ours.seconds / bare.seconds, ours.cpu_seconds / bare.cpu_seconds
+        print(f"  {wall:.1f}× the time, {cpu:.1f}× the CPU")
 
 
 def growth(data: Path, folder: Path, size: int | None) -> None:

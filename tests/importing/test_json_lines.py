@@ -10,8 +10,8 @@ from chatvane.sources.files import jsontext
 from llm_server import reading
 
 FULL = {
-    "id": "a1", "time": "2027-03-14T21:05:00.123456+00:00", "channel": "help", "thread": "Login", "author": "ann",
-    "reply_to": "a0", "reactions": 2, "bot": False, "text": " I love this patch ",
+    "id": "a1", "time": "2027-03-14T21:05:00.123456+00:00", "channel": "help", "thread": "Login",
+    "author": "ann", "reply_to": "a0", "reactions": 2, "bot": False, "text": " I love this patch ",
 }  # fmt: skip
 SCORES = ("label", "score", "confidence", "kind", "vader", "scored_by")
 

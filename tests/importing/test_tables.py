@@ -19,13 +19,16 @@ SAVED = {
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "semicolons": 'sep=;\nDatum;Autor;Text;\n14.03.2027 21:05;ann;login fails, again;\n;;;\n'
     '15.03.2027 08:00;bo;"schön\nthanks";\n',
-    "title": 'Feedback export, "spring\nCreated,2027-04-01\n\n' + CLEAN.upper()[:16] + CLEAN[16:] + "\nTotal,2,\n",
+    "title": 'Feedback export, "spring\nCreated,2027-04-01\n\n' + CLEAN.upper()[:16]
+    + CLEAN[16:] + "\nTotal,2,\n",
     "tabs": 'Created At\tUser Name\tMessage\n3/14/2027 9:05 PM\tann\tlogin fails, again\n'
     '3/15/2027 8:00 AM\t bo \t"scho\u0308n\nthanks"\n',
-    "date and time apart": 'Date,Time,From,Comments,Body\n2027-03-14 00:00:00,9:05 PM,ann,3,"login fails, again"\n'
+    "date and time apart": 'Date,Time,From,Comments,Body\n'
+    '2027-03-14 00:00:00,9:05 PM,ann,3,"login fails, again"\n'
     '2027-03-15 00:00:00,8:00 AM,bo,0,"schön\nthanks"\n',
     "a form": 'Submission date,Name,"Any other\nfeedback?",Account created\n'
-    '14 Mar 2027 21:05,ann,"login fails, again",2020-01-01\n15 Mar 2027 08:00,bo,"schön\nthanks",2020-01-01\n',
+    '14 Mar 2027 21:05,ann,"login fails, again",2020-01-01\n'
+    '15 Mar 2027 08:00,bo,"schön\nthanks",2020-01-01\n',
     "joined files": CLEAN.replace("\n2027-03-15", "\ntime,author,text\n2027-03-15"),
     "nested json": '{"count": 2, "tags": [{"name": "x"}], "comments": [{"createdAt": 1805058300000,'
     '"user": {"name": "ann"}, "message": {"body": "login fails, again"}}, {"createdAt": 1805097600000,'
@@ -106,11 +109,15 @@ def test_rows_that_share_an_id_and_a_day_all_stay(chatvane, write, stored):
 @pytest.mark.parametrize(
     ("content", "texts"),
     [
-        ('time\ttext\n2027-03-14\t"Great" patch\n2027-03-15\t"open\n2027-03-16\tok\n', ['"Great" patch', '"open', "ok"]),
+        (
+            'time\ttext\n2027-03-14\t"Great" patch\n2027-03-15\t"open\n2027-03-16\tok\n',
+            ['"Great" patch', '"open', "ok"],
+        ),
         ('time,text\n2027-03-14,"a \\"quoted\\" word"\n', ['a "quoted" word']),
         ('time,text\n2027-03-14,"C:\\games\\"\n2027-03-15,a 5" screen\n', ["C:\\games\\", 'a 5" screen']),
+        ('time,text\n2027-03-14,"never closed\n2027-03-15,kept\n2027-03-16,"a, b"\n', ["kept", "a, b"]),
     ],
-)  # fmt: skip
+)
 def test_other_ways_of_quoting(chatvane, write, stored, content, texts):
     chatvane("import", write("t.csv", content))
     assert stored("text") == texts

@@ -16,7 +16,7 @@ class Running:
         self.db, self.reports, self.waits = db, [], []
 
     async def follow(self, section, settings, *, rests=1):
-        """Starts afresh, as after a restart, and stops at the follower's nth wait that isn't a short pause."""
+        """Starts as after a restart, and stops at the nth wait that isn't a pause between requests."""
         [follower] = live.followers(Config.model_validate({section: {"news": settings | {"server": 1}}}))
         left = rests
 

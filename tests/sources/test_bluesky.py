@@ -107,7 +107,8 @@ async def test_a_cursor_that_is_too_old_moves_to_the_oldest_kept(running, jetstr
     ("keyword", "text", "found"),
     [
         ("vane", "#Vane’s patch", True), ("vane", "weathervane", False), ("vane", "vanes", False),
-        ("c++", "C++17", True), ("#vane", "vane", False), ("星港", "我爱星港游戏", True), ("vane", "我爱vane啊", True),
+        ("c++", "C++17", True), ("#vane", "vane", False),
+        ("星港", "我爱星港游戏", True), ("vane", "我爱vane啊", True),
     ],
 )  # fmt: skip
 def test_keywords_are_whole_words(keyword, text, found):

@@ -12,7 +12,8 @@ from chatvane.sources import web as limits
 WHEN = "Mon, 02 Mar 2026 10:00:00 GMT"
 ATOM = """<feed xmlns="http://www.w3.org/2005/Atom"><title>Releases</title><entry><id>v2</id>
 <title>v2 &lt; v3</title><updated>2026-03-02T11:00:00+01:00</updated><link href="/releases/v2"/>
-<author><name>ann</name></author><content type="html">&lt;p&gt;Fixes login&lt;/p&gt;</content></entry></feed>"""
+<author><name>ann</name></author>
+<content type="html">&lt;p&gt;Fixes login&lt;/p&gt;</content></entry></feed>"""
 
 
 def rss(*items):

@@ -5,6 +5,7 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
@@ -18,6 +19,7 @@ from chatvane.cli.session import Session, format_option, pass_session, shared_op
 from chatvane.config import Config, known_zone
 from chatvane.errors import ChatvaneError
 from chatvane.pipeline import bulk_scoring, dask_scoring, importing
+from chatvane.pipeline.bulk_scoring import Backlog
 from chatvane.records import NO_SERVER
 from chatvane.render.text import printable
 from chatvane.sources.files.columns import FIELDS
@@ -71,11 +73,17 @@ def command(
         raise ChatvaneError(f"--server takes a Discord server's id, not {server!r}.")
     if llm and not config.llm.model:
         raise ChatvaneError("--llm needs an LLM. Set llm.model in the config.")
-    db = session.open(create=True)
-    zone = _zone(timezone) if timezone else servers.settings(db, config, server).zone
+    named_zone, codec = timezone and _zone(timezone), _codec(encoding)
     chosen = {field: name for field, name in columns.items() if name}
-    options = Options(zone, _codec(encoding), date_order, chosen, sheet, channel, server)
-    outcomes = _run(db, config, paths, options, dask)
+    with (
+        dask_scoring.cluster(dask)
+        if dask
+        else bulk_scoring.local(config, large=importing.is_large(paths)) as workers
+    ):
+        db = session.open(create=True)
+        zone = named_zone or servers.settings(db, config, server).zone
+        options = Options(zone, codec, date_order, chosen, sheet, channel, server)
+        outcomes = _run(db, paths, options, Backlog(db, config, workers))
     if style == "json":
         click.echo(orjson.dumps(_data(outcomes, options), option=orjson.OPT_INDENT_2))
     else:
@@ -104,23 +112,18 @@ def _codec(name: str) -> str:
     return "utf-8-sig" if codecs.lookup(name).name == "utf-8" else name
 
 
-def _run(
-    db: Database, config: Config, paths: Sequence[Path], options: Options, dask: str | None
-) -> list[importing.Outcome]:
-    with dask_scoring.cluster(dask) if dask else bulk_scoring.processes() as workers:
-        backlog = bulk_scoring.Backlog(db, config, workers, remote=bool(dask))
-        outcomes = []
-        for path in paths:
-            with _bar(printable(path.name)[:30], unit="B") as bar:
+def _run(db: Database, paths: Sequence[Path], options: Options, backlog: Backlog) -> list[importing.Outcome]:
+    def progress(bar: tqdm, done: int, total: int) -> None:
+        bar.total = total
+        bar.update(done - bar.n)
+        backlog.advance()
 
-                def progress(done: int, total: int, bar: tqdm = bar) -> None:
-                    bar.total = total
-                    bar.update(done - bar.n)
-                    backlog.advance()
-
-                outcomes.append(importing.import_path(db, path, options, progress))
-        with _bar("Scoring", total=scores.backlog(db), unit=" messages") as bar:
-            backlog.finish(bar.update)
+    outcomes = []
+    for path in paths:
+        with _bar(printable(path.name)[:30], unit="B") as bar:
+            outcomes.append(importing.import_path(db, path, options, partial(progress, bar)))
+    with _bar("Scoring", total=scores.backlog(db), unit=" messages") as bar:
+        backlog.finish(bar.update)
     return outcomes
 
 

@@ -6,7 +6,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import Executor, Future, ProcessPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -21,7 +21,7 @@ from chatvane.store.scores import Unscored
 from chatvane_analytics.sentiment.score import Label, Score
 from chatvane_analytics.sentiment.scorer import model_version
 
-_BATCH, _BATCH_CHARACTERS = 1000, 1_000_000
+_BATCH, _BATCH_CHARACTERS = 500, 500_000
 # Each process holds its own copy of the model, and the one that writes can't keep up with more.
 _MOST_PROCESSES = 4
 
@@ -47,12 +47,15 @@ def _version(folder: Path | None) -> str:
 
 
 @contextmanager
-def processes() -> Iterator[Workers]:
-    """They start only when given work."""
-    count = min(os.cpu_count() or 1, _MOST_PROCESSES)
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _end_with_parent)
+def local(config: Config, *, large: bool) -> Iterator[Workers]:
+    """A process on each core for a large job. For a small one, starting them would outlast the scoring."""
+    size = min(os.cpu_count() or 1, _MOST_PROCESSES) if large else 1
+    context = multiprocessing.get_context("spawn")
+    pool = ProcessPoolExecutor(size, context, _end_with_parent) if size > 1 else ThreadPoolExecutor(1)
     try:
-        yield Workers(pool, count)
+        for _ in range(size):
+            pool.submit(score_texts, config.models.sentiment, [], {})  # Loads the model meanwhile.
+        yield Workers(pool, size)
     finally:
         pool.shutdown(cancel_futures=True)
 
@@ -78,13 +81,12 @@ def _interrupted(error: Exception) -> ChatvaneError:
 class Backlog:
     """Hands unscored messages to workers and saves what comes back."""
 
-    def __init__(self, db: Database, config: Config, workers: Workers, *, remote: bool = False) -> None:
+    def __init__(self, db: Database, config: Config, workers: Workers) -> None:
         self._db, self._folder, self._workers = db, config.models.sentiment, workers
         self._version = _version(self._folder)
         scores.requeue_outdated(db, self._version)
         self._after = imports.before_waiting(db)
         self._running: deque[tuple[list[Unscored], Future[_Scored]]] = deque()
-        self._in_use = remote
 
     def advance(self) -> None:
         """Saves what is ready and hands out full batches, without waiting."""
@@ -102,12 +104,11 @@ class Backlog:
     def _hand_out(self, *, only_full: bool) -> bool:
         """Whether any batch is out."""
         # Several batches a worker, so that none runs dry while this process is busy with a file.
-        while len(self._running) < 4 * self._workers.size:
+        while len(self._running) < 8 * self._workers.size:
             waiting, full = self._next_batch()
             if not waiting or (only_full and not full):
                 break
             self._after = waiting[-1].pk
-            self._in_use |= full
             for server, group in groupby(sorted(waiting, key=lambda m: m.server), lambda m: m.server):
                 messages = list(group)
                 self._running.append((messages, self._start([m.text for m in messages], server)))
@@ -125,15 +126,10 @@ class Backlog:
 
     def _start(self, texts: list[str], server: str) -> Future[_Scored]:
         terms = glossary.terms(self._db, server)
-        if self._in_use:
-            try:
-                return self._workers.executor.submit(score_texts, self._folder, texts, terms)
-            except Exception as error:
-                raise _interrupted(error) from error
-        # For less than a batch, starting a worker would take longer than the scoring.
-        done: Future[_Scored] = Future()
-        done.set_result(score_texts(self._folder, texts, terms))
-        return done
+        try:
+            return self._workers.executor.submit(score_texts, self._folder, texts, terms)
+        except Exception as error:
+            raise _interrupted(error) from error
 
     def _save_next(self) -> int:
         messages, future = self._running.popleft()

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import accumulate, chain
 from pathlib import Path
 
 from chatvane.records import DISCORD, Message, Place, StoredPlace
@@ -18,6 +20,7 @@ FORGOTTEN = "by a member who asked to be forgotten"
 # A batch holds the write lock for about a tenth of a second, so a running bot never waits long.
 _BATCH_MESSAGES = 2000
 _BATCH_CHARACTERS = 4_000_000
+_LARGE_BYTES = 100_000
 
 Progress = Callable[[int, int], object]
 """Takes the bytes read so far and the bytes in all."""
@@ -41,6 +44,14 @@ class Outcome:
     @property
     def read(self) -> int:
         return self.added + self.skipped.total()
+
+
+def is_large(paths: Sequence[Path]) -> bool:
+    """Whether they may hold more than a thousand messages. What can't be read is reported on import."""
+    files = (file for path in paths for file in chain([path], path.rglob("*")) if file.is_file())
+    with suppress(OSError):
+        return any(size > _LARGE_BYTES for size in accumulate(file.stat().st_size for file in files))
+    return False
 
 
 def import_path(db: Database, path: Path, options: Options, progress: Progress = lambda *_: None) -> Outcome:

@@ -38,7 +38,9 @@ def twins(db: Database, messages: Sequence[Message]) -> dict[tuple[str, float, s
 
 def retime(db: Database, messages: Sequence[Message]) -> int:
     """Moves stored table rows whose time, as written, is now read in another zone. Says how many."""
-    pks = {place: places.find(db, place.source, place.key) for place in {m.place for m in messages}}
+    pks = {
+        place: places.find(db, place.source, place.key) for place in {m.place for m in messages if m.variant}
+    }
     rows = [(m.time, pks[m.place], m.id, m.variant) for m in messages if m.variant and pks[m.place]]
     sql = """UPDATE OR IGNORE messages SET time = ?1
         WHERE place = ?2 AND id = ?3 AND variant = ?4 AND abs(time - ?1) >= 60"""

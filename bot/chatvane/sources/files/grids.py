@@ -55,18 +55,29 @@ def _quoting(file: Input, start: int, mark: str) -> dict[str, Any]:
 
 
 def _split(file: Input, start: int, dialect: dict[str, Any]) -> _Cells:
+    """A quotation mark that is never closed costs its own line. The lines that it swallowed are read again."""
+    taken: list[str] = []
+    again: list[str] = []
+
+    def feed(lines: Iterator[str]) -> Iterator[str]:
+        while line := again.pop() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
     with file.text() as text:
-        reader = csv.reader(islice(inputs.lines(text), start, None), **dialect)
+        lines, number = islice(inputs.lines(text), start, None), start + 1
         while True:
-            first = start + reader.line_num + 1
             try:
-                yield first, next(reader)
-            except StopIteration:
+                for row in csv.reader(feed(lines), **dialect):
+                    yield number, row
+                    number += len(taken)
+                    taken.clear()
                 return
             except csv.Error:
-                last = start + reader.line_num
-                for number in range(first, last + 1):
-                    yield number, Fault("unbalanced quotation marks")
+                yield number, Fault("unbalanced quotation marks")
+                number += 1
+                again += reversed(taken[1:])
+                taken.clear()
 
 
 def worksheets(file: Input, reading: Reading) -> Iterator[Table]:
