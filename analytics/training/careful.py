@@ -53,7 +53,7 @@ class Careful(nn.Module):
         pieces = read_vocabulary(_base_vocabulary())
         tokens = {piece: token for token, piece in enumerate(pieces)}
         kept = self.bert.embeddings.word_embeddings.weight[[tokens[piece] for piece in vocabulary]]
-        self.bert.embeddings.word_embeddings = nn.Embedding(*kept.shape, _weight=kept.detach())
+        self.bert.embeddings.word_embeddings = nn.Embedding(len(kept), kept.shape[1], _weight=kept.detach())
         self.bert.embeddings.requires_grad_(False)
         self.bert.encoder.layer[:_FROZEN_LAYERS].requires_grad_(False)
         self.heads = nn.Linear(self.bert.config.hidden_size, OUTPUTS)

@@ -101,4 +101,4 @@ def lessons(examples: Sequence[Example], reader: Reader, *, guess: bool = True) 
 
 def imitation(tokens: list[list[int]], probabilities: Floats) -> Lessons:
     """Ask for a teacher's probabilities on every head."""
-    return Lessons(tokens, probabilities, np.tile(np.float32(_HEAD_WEIGHTS), (len(tokens), 1)))
+    return Lessons(tokens, probabilities, np.tile(np.array(_HEAD_WEIGHTS, np.float32), (len(tokens), 1)))

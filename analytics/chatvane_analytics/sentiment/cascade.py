@@ -24,7 +24,7 @@ class Cascade:
         self._quick = Network(folder / QUICK, self._reader.vocabulary_size)
         self._careful = Network(folder / CAREFUL, self._reader.vocabulary_size)
 
-    def read(self, texts: Sequence[str]) -> list[Opinion]:
+    def read(self, texts: Sequence[str], threads: int | None = None) -> list[Opinion]:
         """Return the opinion on each normalised text."""
         # Texts that differ only in their mentions, links or case have the same tokens.
         messages = [tuple(self._reader.tokens(text)) for text in texts]
@@ -33,7 +33,7 @@ class Cascade:
         limit = self.manifest.pass_on_above
         doubted = [tokens for tokens, opinion in opinions.items() if opinion.doubt > limit]
         # Only the careful network runs for long enough outside the interpreter lock to gain by threads.
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
+        with ThreadPoolExecutor(threads or min(os.cpu_count() or 1, _MOST_THREADS)) as pool:
             for tokens, careful in zip(doubted, pool.map(self._careful.run, doubted), strict=True):
                 opinions[tokens] = joint_opinion(quick[tokens], careful)
         return [opinions[tokens] for tokens in messages]

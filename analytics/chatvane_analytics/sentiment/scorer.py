@@ -31,14 +31,17 @@ class Scorer:
         self._vader = Vader()
         self.version = self._cascade.manifest.version
 
-    def score(self, texts: Sequence[str], glossary: Mapping[str, Label] | None = None) -> list[Score]:
+    def score(
+        self, texts: Sequence[str], glossary: Mapping[str, Label] | None = None, *, threads: int | None = None
+    ) -> list[Score]:
         """Score each text. A text's score never depends on the others.
 
         `glossary` gives the mood of the community's own words. It doesn't change `Score.vader`.
+        `threads` limits the cores used, for callers that already run a process on each.
         """
         distinct = list(dict.fromkeys(texts))
         plain = [normalise(_clip(text)) for text in distinct]
-        opinions = self._cascade.read(list(map(Glossary(glossary or {}).rewrite, plain)))
+        opinions = self._cascade.read(list(map(Glossary(glossary or {}).rewrite, plain)), threads)
         ambiguous_below = self._cascade.manifest.ambiguous_below
         scores = {
             original: judge(text, opinion, self._vader.compound(text), ambiguous_below)
