@@ -8,12 +8,12 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import compress
 
 from Stemmer import Stemmer
 
-from chatvane_analytics.stopwords import FALSE_FRIENDS, FOREIGN_STOP_WORDS, STOP_WORDS
+from chatvane_analytics.stopwords import FALSE_FRIENDS, FOREIGN_STOP_WORDS, STOP_WORDS, TOO_VAGUE
 
 # A subject shows well before this; the cap keeps a pasted log from costing more than a message.
 MAX_CHARACTERS = 2000
@@ -88,6 +88,12 @@ def stem(word: str) -> str:
         return ""
     # A Stemmer must not be shared between threads, and costs little to make without its cache.
     return str(Stemmer("english", 0).stemWord(word))
+
+
+@cache
+def vague_stems() -> frozenset[str]:
+    """The stems that may be common to a group of messages without being their subject."""
+    return frozenset(map(stem, TOO_VAGUE))
 
 
 def spellings(texts: Iterable[str]) -> dict[str, str]:

@@ -16,6 +16,7 @@ _GREETING = re.compile(
     r"|merry christmas|have a (?:good|great|nice)|how(?:'s| is| are) (?:it|you|every))\b",
     re.IGNORECASE,
 )
+_WELL_WISHING = re.compile(r"\W*(?:happy|merry|welcome|thanks?|thx|congrat\w+)\b", re.IGNORECASE)
 _PLEASANTRIES = frozenset(
     stems("new year birthday holidays merry christmas weekend week chat gang fam team server lovely")
     + stems("monday tuesday wednesday thursday friday saturday sunday")
@@ -52,7 +53,9 @@ def subject_words(text: str) -> list[str]:
     if marks >= 4 and marks > 0.5 * length:
         return []
     found = stems(plain)
-    if _GREETING.match(plain) and _PLEASANTRIES.issuperset(found):
+    # "Hi" may come before anything, but after "welcome" or "thanks" one more word is somebody's name.
+    spare = 1 if _WELL_WISHING.match(plain) else 0 if _GREETING.match(plain) else -1
+    if len(set(found) - _PLEASANTRIES) <= spare:
         return []
     return found if len(set(found)) + length >= 4 and not (len(found) < 3 and is_me_too(plain)) else []
 

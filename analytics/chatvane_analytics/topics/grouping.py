@@ -7,7 +7,6 @@ tree over the result is then cut at many heights, and the silhouette picks one.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 
 from chatvane_analytics.topics.space import Labels, Vectors, unit
@@ -18,12 +17,10 @@ _MOST_NEIGHBOURS = 10
 # Ward's method is quadratic, and smoothed vectors show every sizeable group in a sample this large.
 _TREE_POINTS = 2000
 MOST_GROUPS = 250
-# Subjects have subjects within them, which give a second peak at a much finer cut. Once the merit has
-# dipped by the first factor, a later cut must beat the first peak by the second.
-_DIP, _SECOND_PEAK = 0.95, 1.25
-# Among this few groups, the merit is too uneven for a dip to mean anything.
-_FEW_GROUPS = 5
-_BLOCK = 256
+# Subjects have subjects within them, which give a second peak at a much finer cut. A cut with this many
+# times the groups of the best so far must beat it by this factor.
+_MUCH_FINER, _SECOND_PEAK = 4, 1.25
+_BLOCK, _BUNDLE = 256, 16
 # Taking away the mean takes away the community's manner of speaking. All of it would leave only noise
 # where everybody talks of one thing.
 _CENTRING = 0.6
@@ -58,6 +55,9 @@ def smooth(meanings: Vectors, words: csr_array) -> Smoothed:
 
 def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Labels:
     """A group number for each row."""
+    # Importing this takes a quarter of a second, which an answer from a stored run is spared.
+    from scipy.cluster.hierarchy import fcluster, linkage
+
     near, step = smoothed
     sample = slice(_TREE_POINTS)
     far = unit(step[sample] @ (step @ near))
@@ -74,12 +74,23 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
     sizes = np.unique(np.geomspace(min(fewest, most), most, min(most - min(fewest, most) + 1, 32)).round())
     cuts = (_settle(near[sample], fcluster(tree, size, "maxclust") - 1, 1) for size in sizes)
     best = next(cuts)
-    peak, dipped = merit(best), False
+    peak = merit(best)
     for cut in cuts:
-        if (value := merit(cut)) > peak * (_SECOND_PEAK if dipped else 1):
-            best, peak, dipped = cut, value, False
-        dipped = dipped or (value < _DIP * peak and best.max() >= _FEW_GROUPS)
+        leap = cut.max() + 1 > _MUCH_FINER * (best.max() + 1)
+        if (value := merit(cut)) > peak * (_SECOND_PEAK if leap else 1):
+            best, peak = cut, value
     return _settle(near, best, 5)
+
+
+def join(vectors: Vectors, labels: Labels, alike: float) -> Labels:
+    """Joins the two likest groups for as long as the cosine of their centres is `alike` or more."""
+    sums, homes = totals(vectors, labels), np.arange(labels.max() + 1)
+    while (cosines := np.triu(unit(sums) @ unit(sums).T, 1)).max() >= alike:
+        kept, gone = np.unravel_index(cosines.argmax(), cosines.shape)
+        sums[kept] += sums[gone]
+        sums[gone] = 0
+        homes[homes == gone] = kept
+    return renumber(homes[labels])
 
 
 def cosine_distances(alike: Vectors) -> Vectors:
@@ -110,13 +121,26 @@ def _neighbourhood(meanings: Vectors, words: csr_array) -> csr_array:
     for start in range(0, count, _BLOCK):
         alike = similarity(meanings, words, slice(start, start + _BLOCK))
         np.fill_diagonal(alike[:, start:], -1)
-        closest = np.argpartition(alike, -each, axis=1)[:, -each:].copy()
+        closest = _largest(alike, each)
         columns.append(closest)
         weights.append(np.maximum(np.take_along_axis(alike, closest, axis=1), 1e-3))
     ends = np.arange(count + 1) * each
     links = csr_array((np.vstack(weights).ravel(), np.vstack(columns).ravel(), ends), (count, count))
     links = links + links.T
     return csr_array(links / links.sum(axis=1)[:, None])
+
+
+def _largest(values: Vectors, count: int) -> Labels:
+    """The columns of each row's largest values. They lie in the bundles with the largest maxima."""
+    bundles = values.shape[1] // _BUNDLE
+    if bundles <= count:
+        return np.argpartition(values, -count, axis=1)[:, -count:]
+    maxima = values[:, : bundles * _BUNDLE].reshape(len(values), _BUNDLE, bundles).max(axis=1)
+    best = np.argpartition(maxima, -count, axis=1)[:, -count:]
+    rest = np.tile(np.arange(bundles * _BUNDLE, values.shape[1]), (len(values), 1))
+    columns = np.hstack([*(best + bundles * nth for nth in range(_BUNDLE)), rest])
+    chosen = np.argpartition(np.take_along_axis(values, columns, axis=1), -count, axis=1)[:, -count:]
+    return np.take_along_axis(columns, chosen, axis=1)
 
 
 def _silhouette(vectors: Vectors, labels: Labels) -> float:

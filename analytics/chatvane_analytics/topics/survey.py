@@ -12,6 +12,7 @@ from chatvane_analytics.topics import continuity, grouping, lda
 from chatvane_analytics.topics.conversation import Remark, is_reply, parents, subject_words
 from chatvane_analytics.topics.space import Labels, Vectors, count_terms, tf_idf, unit, word_vectors
 from chatvane_analytics.topics.titles import Background
+from chatvane_analytics.words import vague_stems
 
 # Finding neighbours is quadratic. Past this many messages, the rest join the nearest group.
 _MOST_CLUSTERED = 8000
@@ -29,6 +30,10 @@ _NEAR_ENOUGH = 0.5
 # In fewer messages than this, chance alone makes groups.
 _SMALL_GROUP = 20
 _MOST_BY_ONE = 0.8
+# Groups whose centres are this near would get much the same title.
+_INDISTINCT = 0.8
+# An example of about this many characters makes sense alone and is quoted whole.
+_GOOD_LENGTH = 110
 
 
 class Group(NamedTuple):
@@ -94,6 +99,8 @@ class Survey:
         largest = self._meanings[:count][labels == np.bincount(labels).argmax()]
         if labels.max() + 1 < fewest and _closeness(largest)[1] < _COHESIVE:
             labels = grouping.group(smoothed, fewest, fewest if self._links is not None else count)
+        if self._links is not None:
+            labels = grouping.join(self._meanings[:count], labels, _INDISTINCT)
         return continuity.carry_on(smoothed.vectors, labels, np.array(former, np.intp))
 
     def groups(self, labels: Labels) -> list[Group]:
@@ -107,7 +114,7 @@ class Survey:
         shares[: len(labels)] = model.mixtures[np.arange(len(labels)), labels]
         found = []
         for label, columns in enumerate(lda.keywords(model.word_counts, _KEYWORDS)):
-            keywords = [self._terms[column] for column in columns]
+            keywords = [self._terms[c] for c in columns if self._terms[c] not in vague_stems()]
             if typical := self._typical(np.flatnonzero(everyone == label), keywords, shares):
                 found.append(Group(label, typical, [], keywords))
         members = self._members({at: group.label for group in found for at in group.typical})
@@ -120,10 +127,12 @@ class Survey:
         belongs = np.ones(len(rows), bool)
         if self._links is not None or len(rows) < _SMALL_GROUP:
             covered = np.mean([not found.isdisjoint(keywords[:3]) for found in stems])
-            if covered < _LEAST_COVERED and cohesion < _TIGHT:
+            if not keywords or (covered < _LEAST_COVERED and cohesion < _TIGHT):
                 return []
             belongs = (closeness >= _NEAR_ENOUGH) | [not found.isdisjoint(keywords) for found in stems]
-        order = np.argsort(-(closeness + 0.3 * shares[rows]), kind="stable")
+        lengths = np.array([len(self._remarks[self._rows[row]].text) for row in rows])
+        awkward = np.abs(np.log(lengths / _GOOD_LENGTH))
+        order = np.argsort(0.1 * awkward - closeness - 0.2 * shares[rows], kind="stable")
         typical = [self._rows[row] for row in rows[order[belongs[order]]]]
         voices = Counter(self._remarks[at].person for at in typical)
         return typical if len(voices) > 1 and max(voices.values()) <= _MOST_BY_ONE * len(typical) else []

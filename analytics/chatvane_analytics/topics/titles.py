@@ -12,8 +12,9 @@ from chatvane_analytics.words import clauses, prose, stem_each, stems
 MAX_LENGTH = 80
 UNTITLED = "Untitled"
 
-# A few hundred messages settle a group's vocabulary.
-MOST_READ = 200
+# This many messages settle a group's vocabulary.
+MOST_READ = 120
+_CANDIDATES = 40
 # Without a background, every word is taken to be in one message of a hundred.
 _USUAL_SHARE = 0.01
 # Without a tagger, the word before is the best sign of a noun.
@@ -23,8 +24,9 @@ _BEFORE_NOUN = re.compile(
 )
 _BEFORE_VERB = re.compile(
     r"to|i|you|we|they|it|s?he|can|will|[cw]ould|should|\w+n't|\w+'(?:ll|m|ve|re)|it's|be|been|is|are|was"
-    r"|were|very|so|too|just|not|pretty|really"
+    r"|were|very|so|too|just|not|pretty|really|still|more|quite"
 )
+_INNER_CAPITAL = re.compile(r"[a-z][A-Z]|\b[A-Z]{2,3}\b")
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*")
 _CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s*[()]\s*|\s+(?=(?:but|and|so|because|which|as)\s)")
 _PREAMBLE = re.compile(
@@ -64,14 +66,15 @@ class _Usage:
         self.voices: defaultdict[Phrase, set[object]] = defaultdict(set)
         self._written: defaultdict[Phrase, list[str]] = defaultdict(list)
         self._before: defaultdict[str, list[str]] = defaultdict(list)
+        self._alone: Counter[Phrase] = Counter()
         speakers = (people or range(len(texts)))[:MOST_READ]
         for speaker, text in zip(speakers, texts, strict=False):
             self._read([word for clause in clauses(text) for word in (*clause, "")], speaker)
-        usual, everyone = (background or Background()).shares, len(set(speakers))
+        usual, self.everyone = (background or Background()).shares, len(set(speakers))
         self.weights: dict[str, float] = {}
         for (root, *rest), voices in self.voices.items():
             if not rest:
-                share = (len(voices) - 0.8) / everyone
+                share = (len(voices) - 0.8) / self.everyone
                 self.weights[root] = share * math.log1p(share / usual.get(root, _USUAL_SHARE)) ** 1.5
 
     def _read(self, words: list[str], speaker: object) -> None:
@@ -82,18 +85,26 @@ class _Usage:
                 for end in _phrase_ends(words, roots, start):
                     phrase = tuple(roots[start:end])
                     self.voices[phrase].add(speaker)
+                    self._alone[phrase] += not roots[end] and not roots[start - 1]
                     self._written[phrase].append(" ".join(words[start:end]))
 
-    def score(self, phrase: Phrase) -> float:
-        """High for a noun phrase, of words that mark the group, which often occur as that phrase."""
-        roots, voices = [root for root in phrase if root], len(self.voices[phrase])
-        if len(phrase) > 1 and (voices < 2 or len(set(roots)) < len(roots)):
+    def phrases(self) -> list[tuple[float, Phrase]]:
+        """The best first: noun phrases, of words that mark the group, which often occur as that phrase."""
+        shared = [phrase for phrase, voices in self.voices.items() if len(voices) > 1]
+        marks = {phrase: self._marks(phrase) for phrase in shared or [(root,) for root in self.weights]}
+        likely = sorted(marks, key=lambda phrase: -marks[phrase])[:_CANDIDATES]
+        return sorted(
+            ((marks[phrase] * self._noun(phrase), phrase) for phrase in likely), key=lambda p: -p[0]
+        )
+
+    def _marks(self, phrase: Phrase) -> float:
+        roots = [root for root in phrase if root]
+        if len(set(roots)) < len(roots):
             return 0.0
-        cohesion = voices / max(len(self.voices[root,]) for root in roots)
-        score = sum(self.weights[root] for root in roots) * cohesion**0.6 * (1.8 if len(phrase) > 1 else 1)
-        if all(word.lower() in TOO_VAGUE for word in self.spell(phrase).split()):
-            score *= 0.05
-        return score * self._noun(phrase)
+        # A phrase stands for its commonest word only as far as that word is used in it.
+        cohesion = (len(self.voices[phrase]) - 0.8) / (max(len(self.voices[root,]) for root in roots) - 0.8)
+        weight = sum(self.weights[root] for root in roots)
+        return float(weight * cohesion**0.7 * (2.2 if len(roots) > 1 else 1))
 
     def _noun(self, phrase: Phrase) -> float:
         """From 0 to 1: how much the phrase is used as the name of a thing."""
@@ -104,16 +115,22 @@ class _Usage:
                 sum(map(bool, map(sign.fullmatch, before))) for sign in (_BEFORE_NOUN, _BEFORE_VERB)
             )
             chances.append((noun + 1) / (noun + 1.5 * verb + 1.5))
-        return min(chances) * (0.4 if self.spell(phrase).endswith(("ly", "ed")) else 1)
+        words = self.spell(phrase).lower().split()
+        vague = 0.05 if all(word in TOO_VAGUE for word in words) else 1
+        # An adjective, or half of a name, nearly always stands beside another word of substance.
+        alone = min(2.5 * (self._alone[phrase] + 0.2) / len(self._written[phrase]), 1)
+        return min(chances) * alone * vague * (0.4 if words[-1].endswith(("ly", "ed")) else 1)
 
     def spell(self, phrase: Phrase) -> str:
         """The commonest wording. A plural names a subject better, so it wins if it is at all usual."""
         forms = Counter(form.removesuffix("'s") for form in self._written[phrase])
         folded = Counter(form.lower() for form in forms.elements())
         best = folded.most_common(1)[0][0]
-        if folded[best + "s"] >= 0.3 * folded[best]:
+        if folded[best + "s"] >= 0.25 * folded[best]:
             best += "s"
-        return max((form for form in forms if form.lower() == best), key=lambda f: (forms[f], f == best))
+        # Many people don't bother with capitals, so those who write "GPS" or "MeshCore" count for more.
+        cases = (form for form in forms if form.lower() == best)
+        return max(cases, key=lambda f: (forms[f] * (2.5 if _INNER_CAPITAL.search(f) else 1), f == best))
 
 
 def _phrase_ends(words: Sequence[str], roots: Sequence[str], start: int) -> Iterator[int]:
@@ -134,17 +151,19 @@ def title(
 ) -> str:
     """What the texts are about, such as "Solar panels and batteries". Put the most typical first."""
     usage = _Usage(texts, people, background)
-    shared = [phrase for phrase, voices in usage.voices.items() if len(voices) > 1] or list(usage.voices)
-    scores = {phrase: usage.score(phrase) for phrase in shared}
     chosen: list[Phrase] = []
-    for phrase in sorted(scores, key=lambda phrase: -scores[phrase]):
+    ranked = usage.phrases()
+    for score, phrase in ranked:
         taken = [root for other in chosen for root in other if root]
         # One word alone says little, so it takes weaker company than a phrase does.
-        least = 0.03 if len(taken) == 1 else 0.2
-        if len(taken) >= 3 or (chosen and scores[phrase] <= least * scores[chosen[0]]):
+        least = 0.07 if len(taken) == 1 else 0.25
+        if len(taken) >= 3 or (chosen and score <= least * ranked[0][0]):
             break
         fits = sum(len(usage.spell(other)) + 5 for other in [*chosen, phrase]) <= MAX_LENGTH
-        if fits and not any(_overlap(root, other) for root in phrase if root for other in taken):
+        shared = not chosen or len(usage.voices[phrase]) >= max(
+            min(3, usage.everyone / 4), usage.everyone / 9
+        )
+        if fits and shared and not any(_overlap(root, other) for root in phrase if root for other in taken):
             chosen.append(phrase)
     if not chosen:
         return UNTITLED
