@@ -1,5 +1,6 @@
 """The bot inside simcord, which enforces Discord's permissions, limits and deadlines."""
 
+import asyncio
 import json
 from contextlib import asynccontextmanager
 
@@ -50,6 +51,7 @@ class Simulation:
 
     async def score(self):
         await self.env.settle()
+        await asyncio.gather(*self.service.tasks)
         await self.service.writer.flush()
         await self.service.score()
 

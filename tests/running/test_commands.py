@@ -7,6 +7,7 @@ import simcord
 from chatvane.commands.registry import COMMANDS
 from chatvane.discord_app.client import Bot
 from chatvane.discord_app.messages import pressed
+from chatvane.records import DAY
 from chatvane.store import servers
 from simulated import HIDE, SHOW, answer, words
 
@@ -37,7 +38,7 @@ async def test_every_command_answers_privately_on_very_little(sim, messages, cap
 async def test_a_reply_links_its_messages_and_has_a_chart(sim):
     await sim.watch(sim.general)
     for n in range(12):
-        await sim.env.advance_time(6 * 3600)
+        await sim.env.advance_time(2 * DAY * (n == 6))
         sent = await sim.join(f"fan{n}").send(sim.general, f"I hate the lag, it is awful {n}")
     await sim.score()
     assert sent.jump_url in words(await sim.mod.slash(sim.staff, "search", query="awful 11"))

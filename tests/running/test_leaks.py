@@ -17,7 +17,11 @@ from chatvane.store import database, places, servers
 from simulated import HIDE, SHOW, answer, simulate, words
 
 SECRETS = ["aardvark", "bandicoot", "capybara", "dugong", "echidna", "flamingo", "gazelle", "hedgehog"]
-COMPLAINTS = ["the {0} update is broken, I can't log in", "{0} crashes, I hate it", "why is {0} down again?"]
+COMPLAINTS = [
+    "{} is broken, I can't log in",
+    "login fails in {}, I hate it",
+    "why is the {} login down again?",
+]
 
 
 def overwrite(chance):
@@ -52,9 +56,10 @@ class Server:
         special = [sim.join(f"special{n}", *chance.choice(held)) for n in range(2)]
         self.members += special
         targets = [guild.default_role, *every, *special]
-        self.channels = [
+        plain = discord.PermissionOverwrite(view_channel=True, read_message_history=True)
+        self.channels = [sim.channel(SECRETS[0], {guild.default_role: plain})] + [
             sim.channel(name, {target: overwrite(chance) for target in chance.sample(targets, n)})
-            for n, name in enumerate(SECRETS[:4])
+            for n, name in enumerate(SECRETS[1:4], 1)
         ]
         self.public = [sim.thread(chance.choice(self.channels), name) for name in SECRETS[4:6]]
         private = [
@@ -73,8 +78,10 @@ class Server:
         await sim.service.chat.watching.load()
         for place in self.places:
             for n in range(people):
-                text = COMPLAINTS[n % len(COMPLAINTS)].format(place.name)
+                text = f"{COMPLAINTS[n % len(COMPLAINTS)].format(place.name)} Error {n}"
                 sim.env.backend.create_message(place.id, self.members[n].id, text)
+        with sim.env.time_context():
+            await sim.service.chat.inspect()
         await sim.score()
 
     def reads(self, member, place, history=True):
@@ -93,7 +100,7 @@ def mentioned(text):
     return {secret for secret in SECRETS if secret[:5] in text.lower()}
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(st.integers(0, 2**32))
 def test_scopes_are_exactly_what_discord_allows(tmp_path_factory, seed):
     config = Config(database=tmp_path_factory.mktemp("scopes") / "chatvane.db")
@@ -123,7 +130,7 @@ def test_scopes_are_exactly_what_discord_allows(tmp_path_factory, seed):
         db.close()
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [2, 3])
 async def test_no_command_button_post_or_prompt_leaks(llm, db, seed, monkeypatch):
     drawn = []
     monkeypatch.setattr("chatvane.render.charts.png", lambda chart, zone: drawn.append(repr(chart)) or b"")

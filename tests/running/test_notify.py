@@ -58,7 +58,7 @@ def queue(world, news="news", subject="subject"):
 
 
 async def test_live_sources_alone_raise_an_alert_through_apprise(outside, db, config, monkeypatch):
-    monkeypatch.setattr("chatvane.app.service._TICK", 0.2)
+    monkeypatch.setattr("chatvane.app.service.TICK", 0.2)
     monkeypatch.setenv("HOOK", outside.hook)
     diary = Place("slack", "diary", "diary")
     store(db, [say("my private login is broken", place=diary, ago=0)], live=False)

@@ -19,7 +19,7 @@ MAIN = """
 import sys, fake_discord
 from chatvane.app import service
 from chatvane.cli.main import main
-service._TICK = 0.3
+service.TICK = 0.3
 fake_discord.point_at(sys.argv.pop())
 main()
 """

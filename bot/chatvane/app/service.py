@@ -26,10 +26,10 @@ from chatvane.sources import live
 from chatvane.store import troubles
 from chatvane.store.database import Unavailable
 from chatvane.store.troubles import Kind, Trouble
+from chatvane_analytics.spikes.incidents import TICK
 
 log = logging.getLogger(__name__)
 
-_TICK = 15
 # How often scoring looks for work that another process, such as an import, has left.
 _SCORING_POLL = 5
 # Docker kills a container ten seconds after SIGTERM.
@@ -108,7 +108,7 @@ class Service:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
         every = partial(scheduler.add_job, trigger="interval", next_run_time=datetime.now(UTC))
         # Ticks may overlap, so that a destination that hangs holds up only itself.
-        every(self.tick, seconds=_TICK, max_instances=8)
+        every(self.tick, seconds=TICK, max_instances=8)
         every(self.escalate, seconds=10)
         every(self.tidy, seconds=HOUR)
         scheduler.add_job(self.refresh_topics, "interval", seconds=10 * MINUTE)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from chatvane import schedule, wording
 from chatvane.app.delivery import NOTICE, Destination, deliver
 from chatvane.config import Config
-from chatvane.pipeline import health, retention
+from chatvane.pipeline import health, retention, watch
 from chatvane.records import DAY, MINUTE
 from chatvane.store import outbox, servers, state, troubles
 from chatvane.store.database import Database, transaction
@@ -21,8 +21,6 @@ Step = Callable[[Database, Config, Destination, float], None]
 
 
 def queue_alerts(db: Database, config: Config, destination: Destination, now: float) -> None:
-    from chatvane.pipeline import watch
-
     def announce(change: watch.Change) -> None:
         news: outbox.News = "urgent" if change.notify else "news" if change.ended else "update"
         subject, arguments = f"alert {change.alert}", {"number": change.alert}
@@ -35,7 +33,7 @@ def queue_alerts(db: Database, config: Config, destination: Destination, now: fl
 
 def queue_digests(db: Database, config: Config, destination: Destination, now: float) -> None:
     """Queues the digest that has come due. After downtime, one digest covers all the periods missed."""
-    if not destination.digests or destination.catching_up:
+    if not destination.digests:
         return
     server, name = destination.reader.server, f"digests {destination.name}"
     settings = servers.settings(db, config, server)
@@ -46,7 +44,7 @@ def queue_digests(db: Database, config: Config, destination: Destination, now: f
         # A new schedule starts from now, and so does one left far in the future by a wrong clock.
         after[key] = seen = before[key] if before.get(key, float("inf")) < now + 7 * DAY else now
         due = schedule.last_by(rule, now, settings.zone)
-        if due <= seen:
+        if due <= seen or destination.catching_up:
             continue
         since = schedule.last_by(rule, seen, settings.zone)
         if now - due < _DIGEST_PATIENCE and troubles.unscored(db, since, due):
