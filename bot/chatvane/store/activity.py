@@ -1,7 +1,9 @@
 """Who wrote where and when, without any text. A message without an author says nothing of this."""
 
+from collections.abc import Sequence
+
 from chatvane.records import DAY, Scope
-from chatvane.store.database import Database
+from chatvane.store.database import Database, as_list
 from chatvane.store.posts import within
 from chatvane_analytics.newcomers import Arrival
 
@@ -21,3 +23,21 @@ def arrivals(db: Database, scope: Scope, since: float, stay: float) -> list[Arri
         [*bounds, DAY, stay, since],
     )
     return list(map(Arrival._make, rows))
+
+
+def visits(db: Database, scope: Scope, members: Sequence[str], limit: int) -> list[tuple[float, int, str]]:
+    """The time, place and author of the scope's newest posts, and of all that these members ever wrote."""
+    inside, bounds = within(scope)
+    newest = db.execute(
+        f"""SELECT time, place, author FROM messages
+        WHERE {inside} AND label IS NOT NULL AND author IS NOT NULL ORDER BY time DESC LIMIT ?""",
+        [*bounds, limit],
+    ).fetchall()
+    own = db.execute(
+        """SELECT time, place, author FROM messages INDEXED BY messages_author
+        WHERE bot = 0 AND author IN (SELECT value FROM json_each(?)) AND time <= ?""",
+        [as_list(members), scope.until],
+    )
+    known = set(members)
+    visible = (row for row in own if scope.places is None or row[1] in scope.places)
+    return [*(row for row in newest if row[2] not in known), *visible]

@@ -258,6 +258,7 @@ CREATE TABLE alerts (
     raised REAL NOT NULL,
     since REAL NOT NULL,
     usual REAL NOT NULL,  -- unhappy people an hour
+    share REAL NOT NULL DEFAULT 1,  -- below 1, only complaints on its subject count
     told REAL NOT NULL,   -- the last notification
     ended REAL,
     quiet_until REAL NOT NULL DEFAULT 0,
@@ -277,3 +278,5 @@ END;
 CREATE TRIGGER alert_message_edited AFTER UPDATE OF text ON messages WHEN old.text != new.text BEGIN
     UPDATE alerts SET title = NULL WHERE pk IN (SELECT alert FROM alert_messages WHERE message = new.pk);
 END;
+-- Where one member has written. Only a query that says `bot = 0` uses it, so others keep to the time index.
+CREATE INDEX messages_author ON messages (author, time, place) WHERE bot = 0;
