@@ -112,7 +112,8 @@ past person place plan planning play point previous proper properly question que
 read real reason recent remember run running second seconds send sense sent set show showing shows
 side similar simple single small specific start started stay stop stopped super talk talking time times
 top tried turn turned understand wait waiting week weekend weeks work worked working works worries worth
-wrong year years true false incorrect issue issues problem problems reply free alive fresh heavy important smaller bigger larger rich random
+wrong year years true false incorrect issue issues problem problems reply free
+alive fresh heavy important smaller bigger larger rich random
 """
 TOO_VAGUE = frozenset(_TOO_VAGUE.split())
 """Words that help to group messages, but make no title on their own."""

@@ -17,7 +17,7 @@ _MOST_OPEN = 30
 # Cosines are given as shares of the one at which two messages are about the same thing.
 _SAME_BY_MEANING, _SAME_BY_WORDS = 0.45, 0.2
 # A message straight after another needs less in common with it. This fades over a few minutes.
-_JUST_AFTER, _FADES_SECONDS = 0.45, 600
+_JUST_AFTER, _FADES_SECONDS = 0.38, 600
 # Below this, a reply to a message changes the subject.
 _REPLY_STRAYS = 0.35
 _SAME_STORY = 1.4
@@ -116,11 +116,11 @@ def _join(vectors: Vectors, conversations: Sequence[list[int]], same: float) -> 
 
 
 def _weight(window: Window, rows: Sequence[int]) -> float:
-    """In people. Reactions count for half, and a long exchange for a little more than a short one."""
+    """In people. A reaction is cheap, and a long exchange counts a little more than a short one."""
     people = {window.remarks[at].person for at in rows}
     said = {window.remarks[at].text for at in rows if window.vectors[at].any()}
     reactions = max(window.reactions[at] for at in rows)
-    return len(people) + 0.5 * reactions + 0.5 * math.log(min(len(said), 5 * len(people)))
+    return len(people) + math.sqrt(reactions) + 0.7 * math.log(min(len(said), 5 * len(people)))
 
 
 def _tell(window: Window, rows: Sequence[int], replies: Counter[int | None]) -> list[int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
-from chatvane_analytics.words import prose, stems
+from chatvane_analytics.words import prose, stems, vague_stems
 
 # A message that follows another in its place this closely is taken to answer it.
 _FOLLOWS_SECONDS = 10 * 60
@@ -21,6 +21,7 @@ _PLEASANTRIES = frozenset(
     stems("new year birthday holidays merry christmas weekend week chat gang fam team server lovely")
     + stems("monday tuesday wednesday thursday friday saturday sunday")
 )
+_ANY_FAULT = frozenset(stems("broken broke bug buggy error fail fix weird strange odd unfortunately result"))
 _ME_TOO = re.compile(
     r"""\W*(?:(?:yes|yeah|yep|yup|ugh|lol|oh|ok|and)\W+)*(?:
         \+1 | same(?:\ here|\ for\ (?:me|us)|\ to\ me|(?=\W*$)|(?=\ (?:on|with|in)\b)|(?=[,.!]))
@@ -58,6 +59,13 @@ def subject_words(text: str) -> list[str]:
     if len(set(found) - _PLEASANTRIES) <= spare:
         return []
     return found if len(set(found)) + length >= 4 and not (len(found) < 3 and is_me_too(plain)) else []
+
+
+def report_words(text: str) -> list[str]:
+    """As `subject_words`, but none for a report that doesn't say of what, such as "still broken for me"."""
+    found = subject_words(text)
+    particular = set(found) - vague_stems() - _ANY_FAULT
+    return found if len(particular) >= (3 if is_me_too(text) else 1) else []
 
 
 def is_reply(text: str) -> bool:

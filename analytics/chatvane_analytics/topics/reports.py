@@ -8,13 +8,15 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from chatvane_analytics.topics.grouping import cosine_distances, similarity
-from chatvane_analytics.topics.space import Vectors, count_terms, tf_idf, word_vectors
+from chatvane_analytics.topics.space import Vectors, count_terms, tf_idf, unit, word_vectors
 
 # The mean similarity at which two sets of reports are one issue, by meaning and by words alone.
-_SAME_BY_MEANING, _SAME_BY_WORDS = 0.42, 0.17
+_SAME_BY_MEANING, _SAME_BY_WORDS = 0.35, 0.15
 # As shares of that threshold.
 _SAME_CONVERSATION, _OTHER_KIND = 0.3, 0.15
 _CONVERSATION_SECONDS = 3600
+# The mean of the chatter is trusted half at this many messages.
+_CENTRING, _ENOUGH_CHATTER = 1.0, 30
 
 
 class Report(NamedTuple):
@@ -69,6 +71,11 @@ def _likeness(reports: Sequence[Report], meanings: Vectors | None, threshold: fl
         close = np.abs(times[:, None] - times) < _CONVERSATION_SECONDS
         alike[np.ix_(rows, rows)] += np.float32(_SAME_CONVERSATION * threshold) * close
     return alike
+
+
+def beyond_chatter(meanings: Vectors, chatter: Vectors) -> Vectors:
+    """The reports less what any message of their community has, such as the product's name."""
+    return unit(meanings - _CENTRING * chatter.sum(axis=0) / (len(chatter) + _ENOUGH_CHATTER))
 
 
 def by_typicality(vectors: Vectors) -> list[int]:

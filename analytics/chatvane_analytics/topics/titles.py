@@ -6,8 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from chatvane_analytics.stopwords import TOO_VAGUE
-from chatvane_analytics.words import clauses, prose, stem_each, stems
+from chatvane_analytics.words import clauses, prose, stem_each, stems, vague_stems
 
 MAX_LENGTH = 80
 UNTITLED = "Untitled"
@@ -27,7 +26,7 @@ _BEFORE_VERB = re.compile(
     r"|were|very|so|too|just|not|pretty|really|still|more|quite"
 )
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]|\b[A-Z]{2,3}\b")
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*")
+_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*|(?<=[a-z]{2}[.!?])(?=[A-Z][a-z])")
 _CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s*[()]\s*|\s+(?=(?:but|and|so|because|which|as)\s)")
 _PREAMBLE = re.compile(
     r"""(?:\W*(?:and|but|so|also|as|because|which|now|then|ok|okay|well|yeah|yes|yep|oh|ah|hm+|ugh|lol|btw|fyi
@@ -115,11 +114,10 @@ class _Usage:
                 sum(map(bool, map(sign.fullmatch, before))) for sign in (_BEFORE_NOUN, _BEFORE_VERB)
             )
             chances.append((noun + 1) / (noun + 1.5 * verb + 1.5))
-        words = self.spell(phrase).lower().split()
-        vague = 0.05 if all(word in TOO_VAGUE for word in words) else 1
+        vague = 0.05 if vague_stems().issuperset(filter(None, phrase)) else 1
         # An adjective, or half of a name, nearly always stands beside another word of substance.
         alone = min(2.5 * (self._alone[phrase] + 0.2) / len(self._written[phrase]), 1)
-        return min(chances) * alone * vague * (0.4 if words[-1].endswith(("ly", "ed")) else 1)
+        return min(chances) * alone * vague * (0.4 if self.spell(phrase).endswith(("ly", "ed")) else 1)
 
     def spell(self, phrase: Phrase) -> str:
         """The commonest wording. A plural names a subject better, so it wins if it is at all usual."""
@@ -147,12 +145,22 @@ def _capital(text: str) -> str:
 
 
 def title(
-    texts: Sequence[str], people: Sequence[str] | None = None, background: Background | None = None
+    texts: Sequence[str],
+    people: Sequence[str] | None = None,
+    background: Background | None = None,
+    otherwise: str | None = None,
 ) -> str:
-    """What the texts are about, such as "Solar panels and batteries". Put the most typical first."""
+    """What the texts are about, such as "Solar panels and batteries". Put the most typical first.
+
+    `otherwise` is the title if no two people use the same name for a thing.
+    """
     usage = _Usage(texts, people, background)
     chosen: list[Phrase] = []
     ranked = usage.phrases()
+    if otherwise and not any(
+        len(usage.voices[p]) > 1 and not vague_stems().issuperset(p) for _, p in ranked[:1]
+    ):
+        return otherwise
     for score, phrase in ranked:
         taken = [root for other in chosen for root in other if root]
         # One word alone says little, so it takes weaker company than a phrase does.
@@ -183,9 +191,9 @@ def symptom(
     usage = _Usage(texts, people, background)
 
     def merit(line: str) -> float:
-        said = sum(usage.weights.get(root, 0) for root in sorted(set(stems(line))))
+        said = sum(usage.weights.get(root, 0) for root in sorted(set(stems(line)) - vague_stems()))
         plain = (1.7 if _SAYS_WHAT.search(line) else 1) * (0.6 if _LEANS_ON_CONTEXT.match(line) else 1)
-        return said * plain / math.sqrt(len(line) + 60)
+        return said * plain / math.sqrt(len(line) + 80)
 
     best = max((line for text in texts[:30] for line in _statements(text)), key=merit, default="")
     return _capital(best) if best and merit(best) else title(texts, people, background)

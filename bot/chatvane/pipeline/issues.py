@@ -24,8 +24,11 @@ MOST_REPORTS = 20_000
 _MEMORY = 30 * DAY
 # Sorting is quadratic, so it takes this many reports at a time, beside the latest of each known issue.
 _AT_ONCE, _MOST_KNOWN, _KNOWN_EACH = 2000, 2000, 20
+_CHATTER = 200
 # A lone report is an issue if this many reactions stand behind it.
 _ENOUGH_REACTIONS = 3
+# Reactions to a longer message are applause for an announcement, or may be for any part of it.
+_LONGEST_SECONDED = 400
 
 
 @dataclass(frozen=True)
@@ -46,8 +49,9 @@ class Issue:
     fixed: float | None
 
     @property
-    def reach(self) -> int:
-        return self.people + self.reactions
+    def reach(self) -> float:
+        """A reaction counts as half a person, since it may be sympathy or a laugh."""
+        return self.people + self.reactions / 2
 
     @property
     def open(self) -> bool:
@@ -100,7 +104,7 @@ def _whole_server(db: Database, scope: Scope) -> Scope:
 
 
 def _is_report(post: Post) -> bool:
-    return bool(conversation.subject_words(post.text))
+    return bool(conversation.report_words(post.text))
 
 
 def _file(db: Database, config: Config, scope: Scope) -> None:
@@ -108,15 +112,18 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
     read = stored.reports(db, scope, MOST_REPORTS)
     numbers = stored.numbers(db, scope.server, [post.pk for post in read])
     waiting = [post for post in read if post.pk not in numbers and _is_report(post)]
-    echoes = _echoes(db, scope, waiting)
+    echoes = _echoes(db, scope, read if waiting else [])
     # A fixed issue is watched for however long ago it was last reported.
     live = {*numbers.values(), *stored.standings(db, scope.server)}
     ever = scope.between(-math.inf, math.inf)
+    chatter = stored.chatter(db, scope, _CHATTER)
     lone: list[Post] = []
     for start in range(0, len(waiting), _AT_ONCE):
         known = stored.latest(db, ever, live, _KNOWN_EACH)[-_MOST_KNOWN:]
         batch = known + lone[-_AT_ONCE // 2 :] + waiting[start : start + _AT_ONCE]
-        meanings = embeddings(db, config, batch)
+        meanings = embeddings(db, config, batch + chatter)
+        if meanings is not None:
+            meanings = reports.beyond_chatter(meanings[: len(batch)], meanings[len(batch) :])
         with transaction(db):  # Two commands at once must not both open an issue for one report.
             numbers = stored.numbers(db, scope.server, [post.pk for post in batch])
             joined, others = reports.sort([_report(post, numbers.get(post.pk)) for post in batch], meanings)
@@ -124,7 +131,7 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
             for rows in others:
                 alike = [batch[row] for row in rows]
                 people = {post.person for report in alike for post in (report, *echoes[report.pk])}
-                if len(people) > 1 or max(post.reactions for post in alike) >= _ENOUGH_REACTIONS:
+                if len(people) > 1 or _reactions(alike) >= _ENOUGH_REACTIONS:
                     joined[subjects.add(db, scope.server, "issue")] = rows
                 else:
                     lone += alike
@@ -133,8 +140,12 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
         live.update(joined)
 
 
+def _reactions(made: Sequence[Post]) -> int:
+    return max((post.reactions for post in made if len(post.text) <= _LONGEST_SECONDED), default=0)
+
+
 def _report(post: Post, issue: int | None) -> reports.Report:
-    stems = conversation.subject_words(post.text)
+    stems = conversation.report_words(post.text)
     return reports.Report(stems, post.kind == "request", post.place.pk, post.time, issue)
 
 
@@ -142,9 +153,10 @@ def _echoes(db: Database, scope: Scope, read: Sequence[Post]) -> defaultdict[int
     """The me-toos of each report, by its pk."""
     echoes: defaultdict[int, list[Post]] = defaultdict(list)
     candidates = stored.possible_me_toos(db, scope, MOST_REPORTS) if read else []
-    agreeing = {post.pk: post for post in candidates if conversation.is_me_too(post.text)}
-    owners = {post.pk: post.pk for post in read if post.pk not in agreeing or _is_report(post)}
-    for post in agreeing.values():
+    owners = {post.pk: post.pk for post in read if _is_report(post)}
+    agreeing = {post for post in candidates if conversation.is_me_too(post.text)}
+    agreeing.update(post for post in read if post.pk not in owners)
+    for post in sorted(agreeing, key=lambda post: (post.time, post.pk)):
         # "Same" may follow another "same", or come a message or two after the report that it means.
         owner = next((owners[pk] for pk in stored.answered(db, scope, post) if pk in owners), None)
         if owner is not None:
@@ -165,7 +177,7 @@ def _count(scope: Scope, number: int, own: list[Post], everything: list[Post], f
         typical=[post for post in own if post.time > scope.since] or own,
         people=len({post.person for post in posts}),
         people_before=len({post.person for post in everything if post.time <= scope.since}),
-        reactions=max((post.reactions for post in posts), default=0),
+        reactions=_reactions([post for post in own if post.time > scope.since]),
         first_seen=first_seen,
         fixed=None,
     )
@@ -190,7 +202,7 @@ def _name(db: Database, config: Config, scope: Scope, found: list[Issue], read: 
     for issue in found:
         order = reports.by_typicality(vectors(db, config, issue.typical))
         ordered.append(replace(issue, typical=[issue.typical[row] for row in order]))
-    background = titles.Background.of([conversation.subject_words(post.text) for post in read[-2000:]])
+    background = titles.Background.of([conversation.report_words(post.text) for post in read[-2000:]])
     groups = [naming.Unnamed(issue.number, issue.typical) for issue in ordered]
     named = naming.name(db, scope, "issue", groups, partial(titles.symptom, background=background))
     return [replace(issue, title=named[issue.number]) for issue in ordered]

@@ -26,6 +26,11 @@ def reports(db: Database, scope: Scope, limit: int) -> list[Post]:
     return posts.select(db, scope, _REPORT, limit=limit)
 
 
+def chatter(db: Database, scope: Scope, limit: int) -> list[Post]:
+    """A thin sample of the other posts, which reaches well back from the newest."""
+    return posts.select(db, scope, f"pk % 16 = 0 AND length(text) > 30 AND NOT ({_REPORT})", limit=limit)
+
+
 def possible_me_toos(db: Database, scope: Scope, limit: int) -> list[Post]:
     """Members' posts that hold a word of agreement near their start."""
     held = " OR ".join(["substr(text, 1, 90) LIKE ?"] * len(_AGREEMENT))
