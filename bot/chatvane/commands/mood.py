@@ -7,6 +7,7 @@ from chatvane import wording
 from chatvane.commands import drivers, trend
 from chatvane.commands.context import Context, Result
 from chatvane.document import Block, Heading, Item, Items, Quotes, Table, Text
+from chatvane.pipeline import health
 from chatvane.records import DAY
 from chatvane.store import aspects, places
 from chatvane_analytics.mood import FEW_VOICES, Mood, Voice, change
@@ -25,7 +26,7 @@ def run(ctx: Context) -> Result:
     subjects = {label: sample.subjects(label, limit) for label, (_, limit) in _SIDES.items()}
     judged = aspects.read(ctx.db, ctx.scope)
 
-    blocks = trend.overview(ctx, usual, "usual")
+    blocks = [*gaps(ctx), *trend.overview(ctx, usual, "usual")]
     if len(channels) > 1 and now.voices >= FEW_VOICES:
         blocks += [Heading("Where"), channel_table(ctx, _MOST_CHANNELS)]
     blocks += what_drives(ctx)
@@ -52,6 +53,10 @@ def run(ctx: Context) -> Result:
         ],
     }
     return Result(data, ctx.document("Mood", blocks, trend.TONES[change(now, usual)]))
+
+
+def gaps(ctx: Context) -> list[Block]:
+    return [Text(gap, "warning") for gap in health.gaps(ctx.db, ctx.scope, ctx.zone)]
 
 
 def usual_context(ctx: Context) -> Context:

@@ -22,11 +22,9 @@ from chatvane.document import (
     Series,
     Span,
     Strong,
-    Text,
     Timeline,
     spans,
 )
-from chatvane.pipeline import health
 from chatvane.records import HOUR
 from chatvane.store import counts
 from chatvane_analytics.mood import FEW_VOICES
@@ -48,7 +46,7 @@ def run(ctx: Context, names: bool = False) -> Result:
     alerts = alert.past(ctx)
     sections: dict[str, list[Block]] = {
         "Mood": [
-            *(Text(gap, "warning") for gap in health.gaps(ctx.db, ctx.scope, ctx.zone)),
+            *mood.gaps(ctx),
             *trend.overview(ctx, trend.whole(mood.usual_context(ctx)), "usual", alert.marks(ctx)),
             *mood.footnotes(ctx),
         ],
