@@ -76,6 +76,15 @@ def test_discord_json_merges_with_what_the_bot_stored(chatvane, write, stored, d
     assert all(stored("label"))
 
 
+def test_an_export_without_any_text_names_the_intent_and_a_better_one_fills_it_in(chatvane, write, stored):
+    def export(text):
+        return write("general.json", discord_export(*(discord_entry(str(n), text) for n in range(9))))
+
+    assert "Message Content intent" in chatvane("import", export("")).out
+    assert "intent" not in chatvane("import", export("hello")).out
+    assert stored("text") == ["hello"] * 9
+
+
 DISCORD_CSV = f"""AuthorID,Author,Date,Content,Attachments,Reactions
 "42","ann","{TIME}","@bo it broke","","👍 (2),x1 (1)"
 "42","ann","2027-03-14T21:06:01.0000000+00:00","Pinned a message.","",""

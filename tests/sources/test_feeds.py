@@ -96,9 +96,15 @@ async def test_failures_back_off_show_in_health_and_clear(running, site, monkeyp
     ]
     await running.follow("feeds", site.settings, rests=6)
     assert running.waits[:4] == sorted(running.waits[:4]) and running.waits[4:] == [700, 300]
-    not_a_feed, too_large, limited, recovered = running.reports
+    _, _, not_a_feed, too_large, limited, recovered = running.reports
     assert "not an RSS" in not_a_feed and "larger" in too_large and "429" in limited and recovered is None
     assert running.stored() == ["a\nback"] and "secret" not in caplog.text
+
+
+async def test_one_failure_of_a_working_source_alarms_nobody(running, site):
+    site.failures = [web.Response(text=rss()), web.Response(status=502)]
+    await running.follow("feeds", site.settings, rests=3)
+    assert running.reports == [None, None]
 
 
 async def test_a_source_that_hangs_holds_up_no_other(site, serve):

@@ -16,8 +16,11 @@ from chatvane.sources.web import Link, Reply, SourceFailed
 
 # An entry may be a whole article. Its start carries the mood, and its link leads to the rest.
 _MOST_CHARACTERS = 10_000
-# Discourse ends each topic with a count that would make every reply look like an edit.
-_FOOTER = re.compile(r"\n\d+ posts? - \d+ participants?\nRead full topic$")
+# Discourse ends a topic with a count that would make every reply look like an edit; Reddit, with a name.
+_FOOTER = re.compile(
+    r"\n\d+ posts? - \d+ participants?\nRead full topic$"
+    r"|submitted by\s/u/\S+(?:\sto\sr/\S+)?\s\[link]\s\[comments]$"
+)
 _VALIDATORS = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
 
 

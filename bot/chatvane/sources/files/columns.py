@@ -25,7 +25,8 @@ _USUAL = {
         member nick nickname poster name autor auteur benutzer usuario""",
     "channel": "channel channelname room roomname chat chatname forum subreddit channelid kanal canal",
     "thread": "thread threadname threadtitle",
-    "reply_to": "replyto replytoid inreplyto inreplytoid replytomessageid inreplytostatusid parentid",
+    "reply_to": """replyto replytoid inreplyto inreplytoid replytomessageid inreplytostatusid parentid
+        messagereferencemessageid""",
     "reactions": "reactions reactioncount likes likecount upvotes favoritecount thumbsupcount votesup",
     "bot": "bot isbot authorbot authorisbot",
 }

@@ -14,6 +14,8 @@ _THREAD_STARTERS = {"ThreadStarterMessage", "21"}
 _OPEN_THREADS = {"GuildNewsThread", "GuildPublicThread", "10", "11"}
 _THREADS = {*_OPEN_THREADS, "GuildPrivateThread", "12"}
 _DIRECT_MESSAGES = "0"
+# Fewer messages than this, all without text, may well be pictures.
+_SUSPICIOUSLY_BLANK = 5
 _EPOCH_MS = 1_420_070_400_000
 
 _CSV_COLUMNS = {"author", "date", "content", "attachments"}
@@ -37,7 +39,17 @@ def read_json(stream: jsontext.Stream, outline: Record, reading: Reading) -> Ite
         reading.notes.add(
             "A Discord export stays with its own server and permissions, whatever --server says."
         )
-    return reading.convert(jsontext.values(stream, "messages", "*"), lambda m: _message(m, place, reading))
+    blank = written = 0
+    entries = jsontext.values(stream, "messages", jsontext.EACH)
+    for message in reading.convert(entries, lambda entry: _message(entry, place, reading)):
+        blank += not message.text and not message.bot
+        written += bool(message.text) and not message.bot
+        yield message
+    if blank >= _SUSPICIOUSLY_BLANK and not written:
+        reading.notes.add(
+            f"No message in #{place.name} has any text. If a bot's token made this export, turn on its "
+            "Message Content intent and export again."
+        )
 
 
 def _place(guild: str, channel: Record) -> Place:

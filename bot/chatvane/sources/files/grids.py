@@ -55,7 +55,7 @@ def _quoting(file: Input, start: int, mark: str) -> dict[str, Any]:
 
 
 def _split(file: Input, start: int, dialect: dict[str, Any]) -> _Cells:
-    """A quotation mark that is never closed costs its own line. The lines that it swallowed are read again."""
+    """A quotation mark that is never closed costs its own line. Those that it swallowed are read again."""
     taken: list[str] = []
     again: list[str] = []
 

@@ -131,7 +131,7 @@ def _at(day: datetime, clock: re.Match[str], zone: tzinfo) -> datetime:
 def date_order(values: Iterable[tuple[str, object]]) -> DateOrder:
     """The one order of day, month and year that fits a whole column, given as (where, value)."""
     proofs: dict[DateOrder, str] = {}
-    doubt, firsts, lasts, marks = "", set(), set(), set()
+    doubt, shown, firsts, lasts, marks = "", "", set(), set(), set()
     for where, value in values:
         if not isinstance(value, str) or not (match := _NUMERIC_DATE.search(value[:80])):
             continue
@@ -152,8 +152,7 @@ def date_order(values: Iterable[tuple[str, object]]) -> DateOrder:
     short_years = all(len(last) == 2 and int(last) <= 31 for last in lasts)
     if short_years and "mdy" not in proofs and len(firsts) < len(lasts) + (marks == {"-"}):
         raise BadFile(
-            f"the date {proofs.get('dmy') or doubt} could start or end with its year. "
-            "Say which with --date-order ymd, dmy or mdy"
+            f"the date {shown} could start or end with its year. Say which with --date-order ymd, dmy or mdy"
         )
     # No country writes the month first with dots.
     if proofs or not doubt or marks == {"."}:

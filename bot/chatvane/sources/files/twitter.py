@@ -13,6 +13,8 @@ from chatvane.sources.files.reading import Reading, Record, Skip
 # An archive's other variables hold likes, private messages and more.
 _NOT_POSTS = re.compile(r"window\.YTD\.(?!(?:tweets?|community_tweet)\.)")
 _OWN_KEYS = {"edit_history_tweet_ids", "public_metrics", "referenced_tweets", "reply_settings"}
+_TIMED_ID = 15
+"""Ids with at least this many digits, as all have had since 2010, start with their time."""
 _EPOCH_MS = 1_288_834_974_657
 
 
@@ -23,7 +25,7 @@ def is_other_part(head: str) -> bool:
 def is_page(record: Record) -> bool:
     data = record.get("data")
     first = data[0] if isinstance(data, list) and data else data
-    if not isinstance(first, dict) or not {"id", "text"} <= first.keys():
+    if not isinstance(first, dict) or "text" not in first or not _is_id(first.get("id")):
         return False
     meta = record.get("meta")
     paged = isinstance(meta, dict) and "result_count" in meta
@@ -33,6 +35,10 @@ def is_page(record: Record) -> bool:
         or _is_post(first)
         or not {"includes", "matching_rules"}.isdisjoint(record)
     )
+
+
+def _is_id(value: object) -> bool:
+    return isinstance(value, str) and value.isdecimal()
 
 
 def _is_post(record: Record) -> bool:
@@ -80,7 +86,7 @@ def reader(file: Input, reading: Reading) -> Callable[[Record], Message]:
         user = post.get("author") or post.get("user") or {}
         author = post.get("author_id") or user.get("id_str") or user.get("id") or owner or "archive"
         # Unless asked for, API v2 leaves out the author, and the time, which the id holds too.
-        time = post.get("created_at") or (int(key) >> 22) + _EPOCH_MS
+        time = post.get("created_at") or ((int(key) >> 22) + _EPOCH_MS if len(key) >= _TIMED_ID else None)
         return Message(
             place,
             key,
