@@ -1,25 +1,43 @@
-"""Incidents: what spikes start, what feeds them, and when they are worse or over."""
+"""An incident: the complaints that belong to it, and whether it is worse or over."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
-from typing import Literal
+from typing import NamedTuple, Self
 
-from chatvane_analytics.spikes import scan
-from chatvane_analytics.spikes.recent import Complaint, Recent
-from chatvane_analytics.spikes.usual import MINUTE, Usual
+from chatvane_analytics.spikes.recent import Complaint, Recent, count_people
+from chatvane_analytics.spikes.scan import LONGEST, Spike, surprise
+from chatvane_analytics.spikes.usual import EVERYWHERE, HOUR, MINUTE, Usual
 
-THRESHOLDS = {"low": 12.0, "normal": 8.0, "high": 6.0}
-"""The evidence that raises an alert at each sensitivity."""
-TICK = 15
-"""Seconds between checks."""
+LATELY = 20 * MINUTE
+SETTLING = 10 * MINUTE
+"""For this long after an alert, what people say still shows what it is about."""
 
-News = Literal["raised", "grew", "worse", "ended"]
-
-_BORDERLINE = 0.75
-_MOST_SCANNED = 400
+# Evidence enough to keep an incident going: two clear complaints in a quiet channel.
+_STILL_UNUSUAL = 2.0
 _CALM = 45 * MINUTE
-_WORSE_TIMES, _WORSE_AFTER = 3, 30 * MINUTE
+# Where fewer than this many times the usual complain, most of them are not part of the incident.
+_CROWD = 2.5
+# Three times as many people at once. An alert's first handful always grows, so it counts as eight.
+_WORSE_TIMES, _FIRST_HANDFUL = 3, 8
+_MOST_DEFINING = 50
+
+
+class Moment(NamedTuple):
+    """All that the detector knows at one time."""
+
+    now: float
+    recent: Recent
+    usual: Mapping[int, Usual]
+
+    def expected(self, channel: int, seconds: float) -> float:
+        calm = self.recent.calm_voices(channel, self.now - seconds, self.now)
+        return self.usual.get(channel, Usual()).expected(seconds, calm)
+
+    def unusual(self, complaints: Iterable[Complaint], seconds: float, expected: float) -> bool:
+        seen = count_people(complaint for complaint in complaints if complaint.time > self.now - seconds)
+        return surprise(seen, expected, self.usual.get(EVERYWHERE, Usual()).firmness) > _STILL_UNUSUAL
 
 
 @dataclass(eq=False)
@@ -28,11 +46,13 @@ class Incident:
     since: float
     """When its first complaint was written."""
     usual: float
-    """Unhappy people an hour that its channels usually have."""
-    complaints: list[Complaint] = field(default_factory=list)
-    """In the order in which they joined it."""
-    told: float = 0
+    """Unhappy people an hour, of the kind that it counts, when it was raised."""
+    share: float
+    """1 if it counts every complaint in its channels. Else, the usual share of those on its subject."""
+    told: float
     """When staff were last notified."""
+    complaints: list[Complaint] = field(default_factory=list)
+    """Oldest first."""
     ended: float | None = None
     quiet_until: float = 0
     """Staff want no notification before then."""
@@ -40,43 +60,73 @@ class Incident:
     """Staff say that it is no problem."""
     number: int = 0
 
+    @classmethod
+    def of(cls, spike: Spike, moment: Moment) -> Self:
+        """In a crowd of everyday complaints, only those on the spike's subject are part of it."""
+        complaints, share = spike.complaints[::-1], 1.0
+        if spike.term and spike.excess < _CROWD:
+            complaints = [complaint for complaint in complaints if spike.term in complaint.terms]
+            share = max(moment.recent.holders[spike.term] - len(complaints), 1) / (len(moment.recent) + 1)
+        usual = share * moment.usual.get(spike.channel, Usual()).rate
+        return cls(moment.now, complaints[0].time, usual, share, moment.now, list(complaints))
+
     @property
     def people(self) -> int:
-        return len({complaint.person for complaint in self.complaints})
+        return self._people(-math.inf, math.inf)
 
+    def terms(self) -> frozenset[str]:
+        """The words of its subject: those that many of its first people used."""
+        first = [c for c in self.complaints[:_MOST_DEFINING] if c.time <= self.raised + SETTLING]
+        users = Counter(term for _, term in {(c.person, term) for c in first for term in c.terms})
+        least = max(2, len({c.person for c in first}) * (0.15 if self.share == 1 else 0.6))
+        return frozenset(term for term, count in users.items() if count >= least)
 
-class Detector:
-    """One sensitivity's incidents. The live watch restores it for each step; a replay keeps it."""
+    def muted(self, now: float) -> bool:
+        return self.dismissed or now < self.quiet_until
 
-    def __init__(self, threshold: float, incidents: Iterable[Incident] = ()) -> None:
-        self._threshold = threshold
-        self.incidents = list(incidents)
+    def add(self, complaints: Iterable[Complaint]) -> None:
+        self.complaints += (complaint for complaint in complaints if complaint.time >= self.since)
+        self.complaints.sort(key=lambda complaint: (complaint.time, complaint.id))
 
-    def step(
-        self,
-        recent: Recent,
-        usual: Mapping[int, Usual],
-        now: float,
-        second_opinion: Callable[[Sequence[Complaint]], bool] | None = None,
-    ) -> list[tuple[Incident, News]]:
-        """What has happened by now. `second_opinion` may raise a borderline spike, and stops none."""
-        horizon = now - scan.WINDOWS[-1]
-        self.incidents = [i for i in self.incidents if i.ended is None or i.ended > horizon]
-        taken = {complaint.id for incident in self.incidents for complaint in incident.complaints}
-        free = [c for c in islice(recent.since(horizon), _MOST_SCANNED) if c.id not in taken]
-        for incident in self.incidents:
-            if incident.ended is None:
-                new = [c for c in free if c.time >= incident.since]
-                incident.complaints += new[::-1]
-                if sum(1 for c in incident.complaints if c.time > now - _CALM) < 2 + 2 * incident.usual:
-                    if now - incident.raised >= _CALM:
-                        incident.ended = now
-                        return [(incident, "ended")]
-                return [(incident, "grew")] if new else []
-        spike = scan.strongest(free, recent, usual, now)
-        if spike is None or spike.evidence < self._threshold:
-            return []
-        rate = usual.get(spike.channel, Usual()).rate
-        incident = Incident(now, spike.complaints[-1].time, rate, list(spike.complaints[::-1]), now)
-        self.incidents.append(incident)
-        return [(incident, "raised")]
+    def gather(self, moment: Moment, taken: Collection[int]) -> None:
+        """Takes in complaints on its subject, and all those in its channels while they are unusually many."""
+        terms, lately = self.terms(), self._stretch(LATELY)
+        heard = list(moment.recent.since(max(moment.now - LONGEST, self.since - 1)))
+        by_channel = defaultdict(list)
+        for complaint in heard:
+            if complaint.time > moment.now - lately:
+                by_channel[complaint.channel].append(complaint)
+        hot = {
+            channel
+            for channel in (self._channels() if self.share == 1 else ())
+            if moment.unusual(by_channel[channel], lately, moment.expected(channel, lately))
+        }
+        self.add(
+            c
+            for c in heard
+            if c.id not in taken and (c.terms & terms or (c.channel in hot and c.time > moment.now - lately))
+        )
+
+    def is_going_on(self, moment: Moment, seconds: float = _CALM) -> bool:
+        """Whether its complaints of the last while are still more than usual."""
+        seconds = min(self._stretch(seconds), max(moment.now - self.since, 5 * MINUTE))
+        expected = sum(moment.expected(channel, seconds) for channel in self._channels())
+        expected = min(expected, moment.expected(EVERYWHERE, seconds))
+        return moment.unusual(self.complaints, seconds, self.share * expected)
+
+    def is_over(self, moment: Moment) -> bool:
+        return moment.now - self.raised >= _CALM and not self.is_going_on(moment)
+
+    def is_much_worse(self, now: float) -> bool:
+        known = max(self._people(self.told - LATELY, self.told), _FIRST_HANDFUL)
+        return now - self.told >= SETTLING and self._people(now - LATELY, now) >= _WORSE_TIMES * known
+
+    def _stretch(self, seconds: float) -> float:
+        """A slow burn is judged over longer stretches, as its complaints come far apart."""
+        return seconds * max(1, (self.raised - self.since) / (1.5 * HOUR))
+
+    def _channels(self) -> set[int]:
+        return {complaint.channel for complaint in self.complaints} or {EVERYWHERE}
+
+    def _people(self, since: float, until: float) -> int:
+        return len({complaint.person for complaint in self.complaints if since < complaint.time <= until})

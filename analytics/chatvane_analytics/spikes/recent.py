@@ -1,14 +1,14 @@
 """What the detector has heard lately."""
 
 from bisect import bisect
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
-from chatvane_analytics.spikes.usual import EVERYWHERE, MEMORY, VOICE, Voices
+from chatvane_analytics.spikes.usual import EVERYWHERE, MEMORY, Voices
 
 LEAST_WEIGHT = 0.3
 """A message that is less likely than this to be a complaint is calm."""
@@ -30,20 +30,23 @@ class Recent:
     """The latest complaints, and when calm people spoke."""
 
     def __init__(self) -> None:
-        self.complaints: deque[Complaint] = deque()
         self.holders: Counter[str] = Counter()
         """How many of the complaints hold each term."""
-        self.hear_voices(np.empty(0, VOICE))
+        self._complaints: defaultdict[int, deque[Complaint]] = defaultdict(deque)
+        self._calm: dict[int, list[float]] = {}
+
+    def __len__(self) -> int:
+        return len(self._complaints[EVERYWHERE])
 
     def hear(self, complaints: Iterable[Complaint], now: float) -> None:
         """They come oldest first, and none is older than one heard before."""
+        heard = self._complaints[EVERYWHERE]
         for complaint in complaints:
-            self.complaints.append(complaint)
+            heard.append(complaint)
+            self._complaints[complaint.channel].append(complaint)
             self.holders.update(complaint.terms)
-        while self.complaints and (
-            len(self.complaints) > MOST_COMPLAINTS or self.complaints[0].time <= now - MEMORY
-        ):
-            for term in self.complaints.popleft().terms:
+        while heard and (len(heard) > MOST_COMPLAINTS or heard[0].time <= now - MEMORY):
+            for term in self._complaints[heard.popleft().channel].popleft().terms:
                 self.holders[term] -= 1
                 if not self.holders[term]:
                     del self.holders[term]
@@ -51,7 +54,7 @@ class Recent:
     def hear_voices(self, voices: Voices) -> None:
         """Replaces those heard before."""
         calm = voices[voices["unhappy"] == 0]
-        self._calm: dict[int, list[float]] = {EVERYWHERE: calm["time"].tolist()}
+        self._calm = {EVERYWHERE: calm["time"].tolist()}
         for channel in np.unique(calm["channel"]).tolist():
             self._calm[channel] = calm["time"][calm["channel"] == channel].tolist()
 
@@ -59,9 +62,9 @@ class Recent:
         times = self._calm.get(channel, ())
         return bisect(times, until) - bisect(times, since)
 
-    def since(self, time: float) -> Iterator[Complaint]:
+    def since(self, time: float, channel: int = EVERYWHERE) -> Iterator[Complaint]:
         """The later complaints, newest first."""
-        return takewhile(lambda complaint: complaint.time > time, reversed(self.complaints))
+        return takewhile(lambda complaint: complaint.time > time, reversed(self._complaints[channel]))
 
 
 def count_people(complaints: Iterable[Complaint]) -> float:

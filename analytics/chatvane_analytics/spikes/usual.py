@@ -17,7 +17,11 @@ TURN = 10 * MINUTE
 VOICE = np.dtype([("time", float), ("channel", np.int64), ("unhappy", float)])
 Voices = NDArray[np.void]
 """Rows of VOICE, oldest first. `unhappy` is 0 for a calm voice, else the weight of its complaint."""
+Tallies = NDArray[np.float64]
+"""Rows of an hour's start, a channel, and its unhappy and its calm voices then, oldest first."""
 
+# How much an hour counts, by how long ago it ended: 23 hours is the coming hour yesterday.
+_ALIKE = np.array([0.5, *[0] * 21, 0.5, 1])
 # A channel without a past is taken to have had one unhappy voice to five calm ones.
 _PRIOR_ODDS, _PRIOR_VOICES = 0.2, 30
 # In a channel for bug reports, a few calm answers don't explain a crowd of complaints.
@@ -43,29 +47,33 @@ class Usual(NamedTuple):
         return max(self.rate * seconds / HOUR, self.odds * calm_voices)
 
 
-def learn(voices: Voices, hour: float, troubled: Iterable[tuple[float, float]]) -> dict[int, Usual]:
+def tally(voices: Voices) -> Tallies:
+    hours = voices["time"] // HOUR * HOUR
+    cells, rows = np.unique(np.column_stack([hours, voices["channel"]]), axis=0, return_inverse=True)
+    sums = [np.bincount(rows, weights) for weights in (voices["unhappy"], voices["unhappy"] == 0)]
+    return np.column_stack([cells, *sums])
+
+
+def learn(tallies: Tallies, hour: float, troubled: Iterable[tuple[float, float]]) -> dict[int, Usual]:
     """What is usual in each channel, and EVERYWHERE, for the hour that starts at `hour`.
 
     It reads the MEMORY before then, except the spans of `troubled`.
     """
-    first, last = np.searchsorted(voices["time"], [hour - MEMORY, hour])
-    past = voices[first:last]
-    if not len(past):
+    first, last = np.searchsorted(tallies[:, 0], [hour - MEMORY, hour])
+    if first == last:
         return {}
-    ago = ((hour - past["time"]) // HOUR).astype(int).clip(max=MEMORY // HOUR - 1)
-    channels, columns = np.unique(past["channel"], return_inverse=True)
+    starts, where, *sums = tallies[first:last].T
+    ago = ((hour - starts) / HOUR).astype(int) - 1
+    channels, columns = np.unique(where.astype(int), return_inverse=True)
     counted = _ordinary_hours(hour, troubled)[: ago[0] + 1]
-
-    def by_hour(weights: NDArray[np.generic]) -> NDArray[np.float64]:
-        cells = np.bincount(ago * len(channels) + columns, weights, len(counted) * len(channels))
-        table = cells.reshape(len(counted), -1)
-        return np.column_stack([table.sum(axis=1), table])[counted]
-
-    unhappy, calm = by_hour(past["unhappy"]), by_hour(past["unhappy"] == 0)
+    table = np.zeros((2, len(counted), 1 + len(channels)))
+    table[:, ago, 1 + columns] = sums
+    table[:, :, 0] = table.sum(axis=2)
+    unhappy, calm = table[:, counted]
     hours = np.flatnonzero(counted)
-    # Row 23 is this hour yesterday. Its neighbours count half, and one average hour is added.
-    alike = np.select([hours % 24 == 23, np.isin(hours % 24, (22, 0))], [1, 0.5])
+    alike = _ALIKE[hours % 24]
     average = unhappy.sum(axis=0) / max(len(hours), 1)
+    # One average hour is added to those at this time of day, of which the first day has few.
     rates = np.maximum((alike @ unhappy + average) / (alike.sum() + 1), _LEAST_RATE)
     odds = (unhappy.sum(axis=0) + _PRIOR_ODDS * _PRIOR_VOICES) / (calm.sum(axis=0) + _PRIOR_VOICES)
     firmness = min(_LOOSEST + len(hours) / 4, _FIRMEST)
@@ -80,7 +88,8 @@ def _ordinary_hours(hour: float, troubled: Iterable[tuple[float, float]]) -> NDA
     ends = hour - HOUR * np.arange(MEMORY // HOUR)
     trouble = np.zeros(len(ends), bool)
     for since, until in troubled:
-        trouble |= (since < ends) & (until >= ends - HOUR)
+        if until >= hour - MEMORY:
+            trouble |= (since < ends) & (until >= ends - HOUR)
     days = trouble.reshape(-1, 24)
     ordinary: NDArray[np.bool_] = (~days | (days.sum(axis=0) > _ROUTINE_DAYS)).ravel()
     return ordinary

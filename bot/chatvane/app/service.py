@@ -26,7 +26,7 @@ from chatvane.sources import live
 from chatvane.store import troubles
 from chatvane.store.database import Unavailable
 from chatvane.store.troubles import Kind, Trouble
-from chatvane_analytics.spikes.incidents import TICK
+from chatvane_analytics.spikes.detector import TICK
 
 log = logging.getLogger(__name__)
 

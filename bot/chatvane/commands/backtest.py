@@ -12,7 +12,7 @@ from chatvane.document import Block, Heading, Item, Items, Moment, Table, Text
 from chatvane.pipeline.replay import Raised, replay
 from chatvane.records import DAY, Post, Scope
 from chatvane.store import places, posts
-from chatvane_analytics.spikes.incidents import THRESHOLDS
+from chatvane_analytics.spikes.detector import THRESHOLDS
 
 
 class _Alert(NamedTuple):

@@ -15,9 +15,10 @@ from chatvane.store import alerts, complaints, places, posts, servers, state
 from chatvane.store.alerts import Alert
 from chatvane.store.database import Database, transaction
 from chatvane_analytics.spikes import usual
-from chatvane_analytics.spikes.incidents import THRESHOLDS, Detector, Incident
+from chatvane_analytics.spikes.detector import THRESHOLDS, Detector
+from chatvane_analytics.spikes.incidents import Incident, Moment
 from chatvane_analytics.spikes.recent import MOST_COMPLAINTS, Complaint, Recent
-from chatvane_analytics.spikes.scan import FRESH, WINDOWS
+from chatvane_analytics.spikes.scan import FRESH, LONGEST
 from chatvane_analytics.topics.grounding import is_grounded
 from chatvane_analytics.topics.titles import MAX_LENGTH
 
@@ -57,7 +58,7 @@ def check(
     known = [alert for alert in alerts.during(db, scope) if alert.watcher == watcher]
     if all(alert.ended for alert in known) and not complaints.read(db, scope.between(now - FRESH, now), 1):
         return []
-    horizon = now - WINDOWS[-1]
+    horizon = now - LONGEST
     recent = Recent()
     recent.hear(complaints.read(db, scope, MOST_COMPLAINTS), now)
     recent.hear_voices(complaints.voices(db, scope.between(horizon - usual.TURN, now)))
@@ -67,7 +68,8 @@ def check(
     )
     second_opinion = partial(_is_incident, db, config, scope) if config.llm.model else None
     changes = []
-    for incident, news in detector.step(recent, _usual(db, scope, watcher, known), now, second_opinion):
+    moment = Moment(now, recent, _usual(db, scope, watcher, known))
+    for incident, news in detector.step(moment, second_opinion).items():
         with transaction(db):
             alerts.save(db, scope.server, watcher, incident)
             ended = news == "ended" and not incident.dismissed
@@ -88,7 +90,9 @@ def _usual(db: Database, scope: Scope, watcher: str, known: Sequence[Alert]) -> 
     made_from, rows = json.loads(state.get(db, name) or "[null, null]")
     if made_from != inputs:
         voices = complaints.voices(db, scope.between(hour - usual.MEMORY - usual.TURN, hour))
-        rows = list(usual.learn(voices, hour, [(since, until) for since, until in troubled]).items())
+        rows = list(
+            usual.learn(usual.tally(voices), hour, [(since, until) for since, until in troubled]).items()
+        )
         state.put(db, name, json.dumps([inputs, rows]))
     return {channel: usual.Usual(*row) for channel, row in rows}
 

@@ -4,10 +4,11 @@ import math
 from typing import NamedTuple
 
 from chatvane.records import Post, Scope
-from chatvane.store import complaints, posts
-from chatvane.store.database import Database
+from chatvane.store import complaints, llm, posts
+from chatvane.store.database import Database, as_list
 from chatvane_analytics.spikes.incidents import Incident
 
+_LISTED = "IN (SELECT value FROM json_each(?))"
 _OF_ALERT = "pk IN (SELECT message FROM alert_messages WHERE alert = ?)"
 
 
@@ -17,6 +18,7 @@ class Alert(NamedTuple):
     raised: float
     since: float
     usual: float
+    share: float
     told: float
     ended: float | None
     quiet_until: float
@@ -53,6 +55,7 @@ def restore(db: Database, scope: Scope, alert: Alert) -> Incident:
         raised=alert.raised,
         since=alert.since,
         usual=alert.usual,
+        share=alert.share,
         complaints=heard,
         told=alert.told,
         ended=alert.ended,
@@ -69,21 +72,19 @@ def _span(scope: Scope, alert: Alert) -> Scope:
 def save(db: Database, server: str, watcher: str, incident: Incident) -> None:
     """Gives a new incident its number. Messages that were deleted meanwhile are skipped."""
     [(incident.number,)] = db.execute(
-        """INSERT INTO alerts (pk, server, watcher, raised, since, usual, told, ended)
-        VALUES (nullif(:number, 0), :server, :watcher, :raised, :since, :usual, :told, :ended)
+        """INSERT INTO alerts (pk, server, watcher, raised, since, usual, share, told, ended)
+        VALUES (nullif(:number, 0), :server, :watcher, :raised, :since, :usual, :share, :told, :ended)
         ON CONFLICT DO UPDATE SET told = :told, ended = :ended RETURNING pk""",
         {**vars(incident), "server": server, "watcher": watcher},
     ).fetchall()
-    db.executemany(
-        "INSERT OR IGNORE INTO alert_messages SELECT pk, ? FROM messages WHERE pk = ?",
-        [(incident.number, complaint.id) for complaint in incident.complaints],
-    )
+    held = [incident.number, as_list(complaint.id for complaint in incident.complaints)]
+    db.execute(f"DELETE FROM alert_messages WHERE alert = ? AND message NOT {_LISTED}", held)
+    db.execute(f"INSERT OR IGNORE INTO alert_messages SELECT pk, ? FROM messages WHERE pk {_LISTED}", held)
 
 
 def save_title(db: Database, number: int, title: str, sources: list[Post]) -> None:
     """Unless a message that it was written from has been edited or deleted since."""
-    same = "SELECT 1 FROM messages WHERE pk = ? AND text = ?"
-    if all(db.execute(same, [post.pk, post.text]).fetchone() for post in sources):
+    if llm.unchanged(db, [(post.pk, post.text) for post in sources]):
         db.execute("UPDATE alerts SET title = ? WHERE pk = ?", [title, number])
 
 
