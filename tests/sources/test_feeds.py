@@ -101,12 +101,6 @@ async def test_failures_back_off_show_in_health_and_clear(running, site, monkeyp
     assert running.stored() == ["a\nback"] and "secret" not in caplog.text
 
 
-async def test_one_failure_of_a_working_source_alarms_nobody(running, site):
-    site.failures = [web.Response(text=rss()), web.Response(status=502)]
-    await running.follow("feeds", site.settings, rests=3)
-    assert running.reports == [None, None]
-
-
 async def test_a_source_that_hangs_holds_up_no_other(site, serve):
     released, stored = asyncio.Event(), asyncio.Queue()
 

@@ -89,40 +89,39 @@ class Backlog:
         self._running: deque[tuple[list[Unscored], Future[_Scored]]] = deque()
 
     def advance(self) -> None:
-        """Saves what is ready and hands out full batches, without waiting."""
+        """Saves what is ready and hands out more, without waiting."""
         while self._running and self._running[0][1].done():
             self._save_next()
-        self._hand_out(only_full=True)
+        self._hand_out(least=_BATCH)
 
     def finish(self, progress: Callable[[int], object]) -> None:
         # The second round takes what was edited behind the first.
         for _ in range(2):
-            while self._hand_out(only_full=False):
+            while self._hand_out(least=1):
                 progress(self._save_next())
             self._after = imports.before_waiting(self._db)
 
-    def _hand_out(self, *, only_full: bool) -> bool:
-        """Whether any batch is out."""
+    def _hand_out(self, least: int) -> bool:
+        """Takes messages while at least `least` have not been looked at. Says whether any batch is out."""
+        last = imports.last_pk(self._db)
         # Several batches a worker, so that none runs dry while this process is busy with a file.
-        while len(self._running) < 8 * self._workers.size:
-            waiting, full = self._next_batch()
-            if not waiting or (only_full and not full):
-                break
-            self._after = waiting[-1].pk
+        while len(self._running) < 8 * self._workers.size and last - self._after >= least:
+            waiting = self._next_batch()
+            self._after = waiting[-1].pk if waiting else last
             for server, group in groupby(sorted(waiting, key=lambda m: m.server), lambda m: m.server):
                 messages = list(group)
                 self._running.append((messages, self._start([m.text for m in messages], server)))
         return bool(self._running)
 
-    def _next_batch(self) -> tuple[list[Unscored], bool]:
+    def _next_batch(self) -> list[Unscored]:
         batch, characters = [], 0
         with closing(imports.waiting_after(self._db, self._after, _BATCH)) as waiting:
             for message in waiting:
                 batch.append(message)
                 characters += len(message.text)
                 if characters > _BATCH_CHARACTERS:
-                    return batch, True
-        return batch, len(batch) == _BATCH
+                    break
+        return batch
 
     def _start(self, texts: list[str], server: str) -> Future[_Scored]:
         terms = glossary.terms(self._db, server)

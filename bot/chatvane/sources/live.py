@@ -23,8 +23,6 @@ SOURCES = frozenset({"bluesky", "mastodon", "feed"})
 
 _FIRST_WAIT, _LONGEST_WAIT = 1, 15 * MINUTE
 _LONGEST_ASKED = 6 * HOUR
-# Streams drop now and then. Once a source has worked, staff hear only when trying again hasn't helped.
-_QUIET_FAILURES = 2
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,11 @@ class Follower:
         sleep: Callable[[float], Awaitable[None]] = asyncio.sleep,
     ) -> None:
         """Runs until cancelled. `report` gets what is wrong, or None when all is well."""
-        failures, forgiven = 0, 0
+        failures = 0
 
         def working() -> None:
-            nonlocal failures, forgiven
-            failures, forgiven = 0, _QUIET_FAILURES
+            nonlocal failures
+            failures = 0
             report(None)
 
         await emit([self.place])
@@ -66,8 +64,7 @@ class Follower:
                     failure = _explained(error)
                     failures += 1
                     log.warning("%s: %s", self.name, failure)
-                    if failures > forgiven or failure.wait > _LONGEST_WAIT:
-                        report(str(failure))
+                    report(str(failure))
                     wait = min(_FIRST_WAIT * 2 ** min(failures, 20), _LONGEST_WAIT) * random.uniform(0.5, 1)
                     await sleep(max(wait, min(failure.wait, _LONGEST_ASKED)))
 

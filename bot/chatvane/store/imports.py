@@ -51,10 +51,15 @@ def delete(db: Database, pks: Sequence[int]) -> None:
     db.executemany("DELETE FROM messages WHERE pk = ?", [(pk,) for pk in pks])
 
 
+def last_pk(db: Database) -> int:
+    return int(db.execute("SELECT coalesce(max(pk), 0) FROM messages").fetchone()[0])
+
+
 def before_waiting(db: Database) -> int:
     """A pk that every unscored message comes after."""
-    first = f"SELECT min(pk) - 1 FROM messages INDEXED BY messages_unscored WHERE {WAITING}"
-    return int(db.execute(f"SELECT coalesce(({first}), (SELECT max(pk) FROM messages), 0)").fetchone()[0])
+    sql = f"SELECT min(pk) FROM messages INDEXED BY messages_unscored WHERE {WAITING}"
+    (first,) = db.execute(sql).fetchone()
+    return first - 1 if first else last_pk(db)
 
 
 def waiting_after(db: Database, pk: int, limit: int) -> Generator[Unscored, None, None]:
