@@ -3,10 +3,15 @@
 import asyncio
 import itertools
 import json
+import os
 import re
+import subprocess
+import sys
 import time
 from collections import defaultdict
+from contextlib import asynccontextmanager
 from datetime import UTC, datetime
+from pathlib import Path
 
 import discord
 import yarl
@@ -82,10 +87,29 @@ class FakeDiscord:
     async def __aexit__(self, *_):
         await self._runner.cleanup()
 
+    @asynccontextmanager
+    async def run_bot(self, folder=None, tick=None, log=subprocess.PIPE):
+        """`chatvane run` in a process of its own, pointed here."""
+        script = f"import fake_discord; fake_discord.point_at({self.url!r})\n"
+        script += f"from chatvane.app import service; service.TICK = {tick} or service.TICK\n"
+        script += "from chatvane.cli.main import main; main()"
+        environment = os.environ | {"DISCORD_TOKEN": TOKEN, "PYTHONPATH": str(Path(__file__).parent)}
+        process = await asyncio.create_subprocess_exec(
+            sys.executable, "-c", script, "run", cwd=folder, env=environment, stderr=log
+        )
+        try:
+            yield process
+        finally:
+            if process.returncode is None:
+                process.kill()
+            await process.wait()
+
     # What happens in the server. While no bot is connected, it shows only in history.
 
     def snowflake(self, ago=0):
-        return (int((self.clock() - ago) * 1000) - discord.utils.DISCORD_EPOCH << 22) + next(self._serial)
+        return (int((self.clock() - ago) * 1000) - discord.utils.DISCORD_EPOCH << 22) + next(
+            self._serial
+        ) % 2**22
 
     def add_channel(self, id, name, **fields):
         channel = {"id": str(id), "guild_id": str(GUILD), "name": name, "type": 0, "position": 0}
@@ -114,7 +138,7 @@ class FakeDiscord:
             "timestamp": iso(self.clock() - ago), "edited_timestamp": None, "embeds": [], "attachments": [],
             "mentions": [], "mention_roles": [], "mention_everyone": False, "pinned": False, "type": 0,
         } | fields  # fmt: skip
-        if self.keep_messages or bot:
+        if self.keep_messages or author == BOT:
             self.messages[channel][id] = message
         self.channels[channel]["last_message_id"] = str(id)
         await self.dispatch("MESSAGE_CREATE", message | {"member": self._member(author)})
@@ -170,6 +194,12 @@ class FakeDiscord:
             self._backlog.append(frame)
         else:
             await socket.send_str(json.dumps(frame))
+
+    async def catch_up(self, client):
+        """Returns once a client in this process has handled all that was sent before."""
+        seen = client.wait_for("socket_event_type", check="MARKER".__eq__, timeout=60)
+        await self.dispatch("MARKER", {})
+        await seen
 
     async def drop(self, *, resumable):
         """Ends the session. Events until the bot is back are replayed only if it can resume."""

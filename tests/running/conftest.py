@@ -68,9 +68,7 @@ class World:
 
     async def settle(self):
         """Returns once the bot has stored all that it was sent, and read all the history that it wants."""
-        seen = asyncio.ensure_future(self.client.wait_for("socket_event_type", check="SETTLE".__eq__))
-        await self.fake.dispatch("SETTLE", {})
-        await asyncio.wait_for(seen, 30)
+        await self.fake.catch_up(self.client)
         await until(lambda: not self.service.tasks)
         await self.service.writer.flush()
 

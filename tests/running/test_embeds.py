@@ -35,15 +35,15 @@ def blocks_of(text, count):
         Figures([Figure(text, text, text)] * count),
         Items([Item(text, text, [quote] * 8)] * count),
         Quotes([quote] * count),
+        Text(text, "small"),
         Table(["a", "b"], [[text, text]] * count),
     ]
 
 
 def texts(message):
+    """Those in which Discord reads markup."""
     for embed in message.embeds:
         yield from (embed.get("title", ""), embed.get("description", ""))
-        for field in embed["fields"]:
-            yield from (field["name"], field["value"])
 
 
 def units(text):
@@ -54,18 +54,18 @@ def units(text):
     st.one_of(st.text(max_size=9), st.sampled_from(["*", "😂", "\\[", "word "])),
     st.sampled_from([1, 40, 7000]),
     st.sampled_from([0, 1, 30]),
-    st.lists(st.integers(0, 5), max_size=25),
+    st.lists(st.integers(0, 6), max_size=25),
 )
 def test_every_reply_fits(piece, repeats, count, order):
     text = (piece * repeats)[:7000]
     kinds = blocks_of(text, count)
     message = embeds.render(Document(text, [kinds[n] for n in order], text))
-    assert len(message.embeds) <= 10 and sum(map(units, texts(message))) <= 5950
+    footer = message.embeds[-1].get("footer", {}).get("text", "")
+    assert len(message.embeds) <= 10 and sum(map(units, [*texts(message), footer])) <= 5950
+    assert units(footer) <= 2000
     for embed in message.embeds:
-        assert embed.get("title") or embed.get("description") or embed["fields"]
+        assert embed.get("title") or embed.get("description")
         assert units(embed.get("title", "")) <= 256 and units(embed.get("description", "")) <= 4096
-        assert len(embed["fields"]) <= 25
-        assert all(0 < units(f["name"]) <= 256 and 0 < units(f["value"]) <= 1024 for f in embed["fields"])
 
 
 def test_thirty_topics_and_a_long_summary_keep_their_best_and_say_what_is_left():
@@ -83,6 +83,13 @@ def test_members_text_stays_text():
         live = re.sub(r"\\.", "", shown)
         assert set(re.findall(r"\]\((.*?)\)", live)) <= {URL}
         assert not re.search(r"@everyone|<[@#]|<t:1>|\|\||`|https://evil", live)
+
+
+def test_a_channel_with_an_emoji_in_its_name_still_links():
+    [embed] = embeds.render(
+        Document("T", [Items([Item("Lag", "", [Quote("slow", "#💬-chat", 0, URL)])])])
+    ).embeds
+    assert f"[#-chat]({URL})" in embed["description"]
 
 
 def test_a_line_cannot_become_a_heading_or_a_list():

@@ -25,8 +25,8 @@ COMPLAINTS = [
 
 
 def overwrite(chance):
-    choose = lambda: chance.choice([True, False, None, None])  # noqa: E731
-    return discord.PermissionOverwrite(view_channel=choose(), read_message_history=choose())
+    view, history = chance.choices([True, False, None, None], k=2)
+    return discord.PermissionOverwrite(view_channel=view, read_message_history=history)
 
 
 class Server:
@@ -76,10 +76,11 @@ class Server:
         chosen = {"channels": [channel.id for channel in self.channels], "staff_channel": self.staff.id}
         servers.update(db, str(sim.guild.id), chosen)
         await sim.service.chat.watching.load()
+        authors = [sim.env.create_user(f"author{n}") for n in range(people)]
         for place in self.places:
             for n in range(people):
                 text = f"{COMPLAINTS[n % len(COMPLAINTS)].format(place.name)} Error {n}"
-                sim.env.backend.create_message(place.id, self.members[n].id, text)
+                sim.env.backend.create_message(place.id, authors[n].id, text)
         with sim.env.time_context():
             await sim.service.chat.inspect()
         await sim.score()

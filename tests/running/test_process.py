@@ -2,27 +2,17 @@
 
 import asyncio
 import json
-import os
 import signal
 import subprocess
 import sys
 import time
-from contextlib import asynccontextmanager, closing
+from contextlib import closing
 
 import pytest
 
 from chatvane import config as configuration
 from chatvane.store import database, outbox
 from fake_discord import GENERAL, GUILD, STAFF, TOKEN, until
-
-MAIN = """
-import sys, fake_discord
-from chatvane.app import service
-from chatvane.cli.main import main
-service.TICK = 0.3
-fake_discord.point_at(sys.argv.pop())
-main()
-"""
 
 
 @pytest.fixture
@@ -41,19 +31,6 @@ def stored(tmp_path, chatvane):
         yield db
 
 
-@asynccontextmanager
-async def running(fake):
-    environment = os.environ | {"DISCORD_TOKEN": TOKEN, "PYTHONPATH": os.pathsep.join(sys.path)}
-    arguments = [sys.executable, "-c", MAIN, "run", fake.url]
-    process = await asyncio.create_subprocess_exec(*arguments, env=environment, stderr=subprocess.PIPE)
-    try:
-        yield process
-    finally:
-        if process.returncode is None:
-            process.kill()
-        await process.wait()
-
-
 def count(db):
     return db.execute("SELECT count(*) FROM messages").fetchone()[0]
 
@@ -63,7 +40,7 @@ async def test_killed_while_collecting_and_posting_then_stopped_cleanly(
 ):
     fake.honour_nonces = False
     await fake.say("a secret recipe")
-    async with running(fake) as bot:
+    async with fake.run_bot(tick=0.3) as bot:
         await until(lambda: count(stored))
         monkeypatch.setenv("DISCORD_TOKEN", TOKEN)
         assert "Another `chatvane run`" in chatvane("run").err
@@ -82,7 +59,7 @@ async def test_killed_while_collecting_and_posting_then_stopped_cleanly(
         fake.after_request = None
     assert len(fake.posts) == len(outbox.waiting(stored)) == 1
 
-    async with running(fake) as bot:
+    async with fake.run_bot(tick=0.3) as bot:
         await until(lambda: count(stored) == 301 and not outbox.waiting(stored), 60)
         lines = [json.dumps({"text": f"imported {n}", "time": "2026-01-01T10:00:00Z"}) for n in range(50)]
         (tmp_path / "old.jsonl").write_text("\n".join(lines))

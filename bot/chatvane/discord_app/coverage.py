@@ -38,7 +38,12 @@ _AUTHORS_CHECKED = 20
 
 
 def named(channel: discord.abc.GuildChannel, detail: str = "") -> Trouble:
-    return Trouble(str(channel.id), f"#{channel.name}", detail, private=not is_public(channel))
+    """Its name is private if any member might be shut out of it."""
+    bot = (channel.guild.me, channel.guild.self_role)
+    hidden = any(
+        rule.view_channel is False for target, rule in channel.overwrites.items() if target not in bot
+    )
+    return Trouble(str(channel.id), f"#{channel.name}", detail, private=hidden or not is_public(channel))
 
 
 @dataclass

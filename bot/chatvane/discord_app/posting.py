@@ -68,11 +68,12 @@ class Poster:
         self, posting: Posting, message: ChatMessage, reply_to: discord.MessageReference | None = None
     ) -> str:
         """The nonce stops a double post for a few minutes. After that the footer finds the first."""
-        footer = f"Chatvane · {posting.reference}"
+        footer = f"Post {posting.reference}"
         posted = await self._find(footer, posting.tried) if posting.tried is not None else None
         if posted is None:
             new = parts(message)
-            new.embeds[-1].set_footer(text=footer)
+            last = new.embeds[-1]
+            last.set_footer(text=f"{last.footer.text or ''} {footer}".strip())
             roles = [self._role] if self._role and posting.news == "urgent" else []
             posted = await self._channel.send(
                 # A phone's notification shows the content alone.
@@ -92,7 +93,7 @@ class Poster:
         after = datetime.fromtimestamp(tried - _SKEW, UTC)
         async for message in self._channel.history(limit=_MOST_SEARCHED, after=after):
             ours = message.author.id == self._channel.guild.me.id
-            if ours and any(embed.footer.text == footer for embed in message.embeds):
+            if ours and any((embed.footer.text or "").endswith(footer) for embed in message.embeds):
                 return message
         return None
 

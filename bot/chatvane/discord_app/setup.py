@@ -26,6 +26,10 @@ _MOST_WARNINGS = 12
 _TEXT = [ChannelType.text, ChannelType.news]
 _WATCHABLE = [*_TEXT, ChannelType.forum, ChannelType.media, ChannelType.voice, ChannelType.category]
 _SCHEDULES = ("daily 09:00", "weekly mon 09:00", "daily 09:00; weekly mon 09:00", "0 9 * * mon-fri", "off")
+_FOOTER = (
+    "The menus below set what is watched, the staff channel and the role to ping. "
+    "Options of /setup change the rest."
+)
 
 
 @cache
@@ -151,24 +155,23 @@ class Setup:
                 f"{c.mention} is left out of alerts and digests: {escape(why)}."
                 for c, why in withheld.items()
             ]
-        lines = [f"⚠️ {warning}" for warning in warnings[:_MOST_WARNINGS]]
-        if len(warnings) > _MOST_WARNINGS:
-            lines.append(f"And {len(warnings) - _MOST_WARNINGS} more, which /status lists.")
-        embed = discord.Embed(title="Chatvane's settings", description="\n".join(lines)[:4096])
-        embed.colour = discord.Colour.orange() if warnings else discord.Colour.green()
         listed = [channel.mention for channel in visible[:_MOST_LISTED]]
         listed += [f"and {len(watched) - len(listed)} more"] * (len(watched) > len(listed))
-        embed.add_field(name="Watching", value=" ".join(listed) or "Nothing yet", inline=False)
-        embed.add_field(name="Staff channel", value=staff.mention if staff else "None yet")
-        embed.add_field(name="Alerts ping", value=role.mention if role else "Nobody")
-        embed.add_field(name="Sensitivity", value=settings.sensitivity)
-        embed.add_field(name="Digest", value=self._digest(settings))
-        embed.add_field(name="Time zone", value=escape(settings.timezone))
-        kept = f"{settings.retention_days} days, and {settings.removal_grace_days} after the bot is removed"
-        embed.add_field(name="Messages are kept", value=kept)
-        return embed.set_footer(
-            text="Options of /setup change the time zone, digest, sensitivity and retention."
-        )
+        lines = [
+            f"**Watching:** {' '.join(listed) or 'nothing yet'}",
+            f"**Staff channel:** {staff.mention if staff else 'none yet'}",
+            f"**Alerts:** {settings.sensitivity} sensitivity, pinging {role.mention if role else 'nobody'}",
+            f"**Digest:** {self._digest(settings)}",
+            f"**Time zone:** {escape(settings.timezone)}",
+            f"**Messages are kept** for {settings.retention_days} days. If the bot is removed, "
+            f"they go after {settings.removal_grace_days}.\n",
+            *(f"⚠️ {warning}" for warning in warnings[:_MOST_WARNINGS]),
+        ]
+        if len(warnings) > _MOST_WARNINGS:
+            lines.append(f"And {len(warnings) - _MOST_WARNINGS} more, which /status lists.")
+        colour = discord.Colour.orange() if warnings else discord.Colour.green()
+        embed = discord.Embed(title="Settings", description="\n".join(lines)[:4096], colour=colour)
+        return embed.set_footer(text=_FOOTER)
 
     def _warnings(self, guild: discord.Guild, watched: list[Channel]) -> Iterator[str]:
         staff, role = self._servers.watching.staff_channel(guild), self._servers.watching.alert_role(guild)
@@ -189,7 +192,7 @@ class Setup:
     def _digest(self, settings: Server) -> str:
         now = self._service.clock()
         due = [schedule.next_after(rule, now, settings.zone) for rule in schedule.rules(settings.digest)]
-        return escape(settings.digest[:200]) + (f"\nnext <t:{int(min(due))}:R>" if due else "")
+        return escape(settings.digest[:200]) + (f", next <t:{int(min(due))}:R>" if due else "")
 
     def _menus(self, member: discord.Member) -> discord.ui.View:
         watching = self._servers.watching

@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from chatvane import wording
-from chatvane.document import Block, Button, Buttons, Chart, Document, Figure, Figures, File, Text
+from chatvane.document import Block, Button, Buttons, Chart, Document, File, Heading, Text
 from chatvane.render import files
-from chatvane.render.chat_text import Detail, escape, paragraphs
+from chatvane.render.chat_text import Detail, Markup, escape
+from chatvane.render.text import printable
 
-# Discord allows 6,000 characters in ten embeds. The rest is room for a footer and a note on what was cut.
+# Discord allows 6,000 characters in all. The rest is for a post's reference and a note on what was cut.
 _TOTAL = 5800
-_EMBEDS = 10
 _DESCRIPTION = 4096
-_FIELDS = 25
+_FOOTNOTE = 600
 _BUTTONS = 25
 _FILES = 10
-_CHARTS = 4
+_CHARTS = 4  # With 6,000 characters around them, they make at most eight embeds.
 _FILE_BYTES = 10 * 2**20 - 2**19  # With the charts, one request stays far below its 25 MiB.
 
 # What gives way first is what a click can bring back.
@@ -29,8 +29,7 @@ _DETAILS = (
     Detail(rows=3, links=1, quote=0, text=300),
 )
 _COLOURS = {"neutral": 0x5B7FDB, "good": 0x2FA36B, "bad": 0xE5484D, "warning": 0xF0A020}
-_SIGNS = {"neutral": "", "good": "🟢 ", "bad": "🔴 ", "warning": "🟠 "}
-_CUT = "-# The rest does not fit in one message. Ask for a shorter time or one channel."
+_CUT = "_The rest does not fit in one message. Ask for a shorter time or one channel._"
 
 
 @dataclass(frozen=True)
@@ -43,42 +42,56 @@ class ChatMessage:
 
 @dataclass
 class _Embed:
-    """Discord shows an embed's text, then its fields, then its picture."""
+    """Discord shows an embed's picture below its text, so a chart ends one."""
 
     lines: list[str] = field(default_factory=list)
-    fields: list[dict[str, Any]] = field(default_factory=list)
     chart: Chart | None = None
-
-
-_Piece = str | Figure | Chart
 
 
 def render(document: Document, *, attach: bool = True) -> ChatMessage:
     """Blocks while it draws charts. Without `attach`, charts and files are left out."""
     attached, notes = _attachments(document.blocks) if attach else ({}, [])
     charts = [block for block in document.blocks if isinstance(block, Chart)][: _CHARTS * attach]
-    blocks = [Text(document.subtitle, "small"), *notes, *document.blocks]
-    title = _clip(document.title, 120)
+    blocks, footnote = _footnote(
+        [block for block in document.blocks if not isinstance(block, Buttons | File)]
+    )
+    # Discord allows a title 256 units. Escaping doubles a character, and so may counting in UTF-16.
+    title = escape(wording.shorten(" · ".join(filter(None, [document.title, document.subtitle])), 120))
     for detail in _DETAILS:
-        layout, whole = _lay_out(_pieces(blocks, charts, detail), _TOTAL - _length(title))
+        sections = _sections([*notes, *blocks], charts, Markup(detail, document.zone))
+        layout, whole = _lay_out(sections, _TOTAL - _size([title, footnote]))
         if whole:
             break
     else:
         layout.append(_Embed([_CUT]))
     embeds = []
     for number, part in enumerate(layout, 1):
-        embed: dict[str, Any] = {"color": _COLOURS[document.tone], "fields": part.fields}
-        if part.lines:
-            embed["description"] = "\n".join(part.lines)
+        text = "\n".join(part.lines).replace("\n\n### ", "\n### ").strip()
+        embed: dict[str, Any] = {"color": _COLOURS[document.tone]} | ({"description": text} if text else {})
         if part.chart:
             from chatvane.render.charts import png
 
             attached[f"chart-{number}.png"] = png(part.chart, document.zone)
             embed["image"] = {"url": f"attachment://chart-{number}.png"}
         embeds.append(embed)
-    embeds[0]["title"] = title
+    embeds[0]["title"] = title or "Chatvane"
+    embeds[-1] |= {"footer": {"text": footnote}} if footnote else {}
     buttons = [button for block in document.blocks if isinstance(block, Buttons) for button in block.buttons]
     return ChatMessage(embeds, attached, buttons[:_BUTTONS])
+
+
+def _footnote(blocks: list[Block]) -> tuple[list[Block], str]:
+    """The blocks without the small print at their end, and that print. A footer shows no markup."""
+    lines: list[str] = []
+    while (
+        blocks
+        and isinstance(last := blocks[-1], Text)
+        and last.style == "small"
+        and isinstance(last.line, str)
+    ):
+        lines.insert(0, printable(last.line))
+        blocks = blocks[:-1]
+    return blocks, "\n".join(lines)[:_FOOTNOTE].strip()
 
 
 def _attachments(blocks: Sequence[Block]) -> tuple[dict[str, bytes], list[Text]]:
@@ -94,61 +107,38 @@ def _attachments(blocks: Sequence[Block]) -> tuple[dict[str, bytes], list[Text]]
     return attached, notes
 
 
-def _pieces(blocks: Sequence[Block], charts: Sequence[Chart], detail: Detail) -> Iterator[_Piece]:
+def _sections(
+    blocks: Sequence[Block], charts: Sequence[Chart], markup: Markup
+) -> Iterator[list[str] | Chart]:
+    """The paragraphs from one heading or chart to the next."""
+    lines: list[str] = []
     for block in blocks:
-        if isinstance(block, Figures):
-            yield from block.figures
-        elif isinstance(block, Chart):
-            yield from (chart for chart in charts if chart is block)
-        else:
-            yield from paragraphs(block, detail)
+        if isinstance(block, Heading | Chart):
+            yield lines
+            lines = []
+        yield from (chart for chart in charts if chart is block)
+        lines += markup.paragraphs(block)
+    yield lines
 
 
-def _lay_out(pieces: Iterator[_Piece], room: int) -> tuple[list[_Embed], bool]:
-    """As many of the pieces as fit, in order, and whether that is all."""
+def _lay_out(sections: Iterator[list[str] | Chart], room: int) -> tuple[list[_Embed], bool]:
+    """As much as fits, in order, and whether that is all. A section is split only if it must be."""
     layout = [_Embed()]
-    for piece in pieces:
-        size = _size(piece)
-        fits = _takes(layout[-1], piece)
-        if size > min(room, _DESCRIPTION) or (not fits and len(layout) == _EMBEDS - 1):
-            return layout, False
-        if not fits:
-            layout.append(_Embed())
-        room -= size
-        if isinstance(piece, str):
-            layout[-1].lines.append(piece)
-        elif isinstance(piece, Figure):
-            layout[-1].fields.append(_field(piece))
-        else:
-            layout[-1].chart = piece
+    for section in sections:
+        if isinstance(section, Chart):
+            layout += [_Embed()] * bool(layout[-1].chart)
+            layout[-1].chart = section
+            continue
+        for lines in [section] if _size(section) <= min(room, _DESCRIPTION) else ([line] for line in section):
+            if _size(lines) > min(room, _DESCRIPTION):
+                return layout, False
+            if lines and (layout[-1].chart or _size(layout[-1].lines + lines) > _DESCRIPTION):
+                layout.append(_Embed())
+            layout[-1].lines += lines
+            room -= _size(lines)
     return layout, True
 
 
-def _takes(embed: _Embed, piece: _Piece) -> bool:
-    if embed.chart:
-        return False
-    if isinstance(piece, str):
-        return not embed.fields and sum(map(_size, [*embed.lines, piece])) <= _DESCRIPTION
-    return len(embed.fields) < _FIELDS
-
-
-def _field(figure: Figure) -> dict[str, Any]:
-    value = f"{_SIGNS[figure.tone]}**{_clip(figure.value, 100)}**\n{figure.note and _clip(figure.note, 200)}"
-    return {"name": _clip(figure.label, 100), "value": value.strip(), "inline": True}
-
-
-def _clip(text: str, limit: int) -> str:
-    """Escaping at most doubles a text, so the limits above are under half of Discord's."""
-    return escape(wording.shorten(text, limit)) or "\u200b"
-
-
-def _size(piece: _Piece) -> int:
-    if isinstance(piece, Figure):
-        shown = _field(piece)
-        return _length(shown["name"] + shown["value"])
-    return _length(piece) + 1 if isinstance(piece, str) else 0
-
-
-def _length(text: str) -> int:
+def _size(lines: Sequence[str]) -> int:
     """In UTF-16 units, the stricter of the ways in which Discord may count."""
-    return len(text.encode("utf-16-le")) // 2
+    return sum(len(line.encode("utf-16-le")) // 2 + 1 for line in lines)
