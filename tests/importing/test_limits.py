@@ -32,6 +32,7 @@ BAD = {
     "zip of pictures": (lambda: zipped("a.png", b"\x89PNG"), "holds no file with messages"),
     "broken workbook": (lambda: zipped("xl/workbook.xml", "<"), "not a workbook"),
     "page": (lambda: "<!DOCTYPE html><html>", "Export the chat as JSON"),
+    "no channel id": (lambda: '{"guild": {"id": "1"}, "channel": {}, "messages": []}', "not laid out like"),
     "settings": (lambda: '{"theme": "dark"}', "no text column"),
 }
 

@@ -132,6 +132,12 @@ def test_a_bad_row_costs_only_itself_and_is_located(chatvane, write, stored):
     assert stored("text") == ["fine", "good"]
 
 
+def test_an_unquoted_delimiter_never_shifts_cells_unnoticed(chatvane, write, stored):
+    rows = "time,text,author,note\n2027-03-14,fine,ann,\n2027-03-15,one, two,bo,\n2027-03-16,good,cy,\n"
+    assert "more cells than the header" in chatvane("import", write("t.csv", rows)).out
+    assert stored("author") == ["ann", "cy"]
+
+
 def test_a_file_of_mostly_bad_rows_fails(chatvane, write):
     result = chatvane("import", write("t.csv", "time,text\n05:00.0,a\n06:00.0,b\n"))
     assert result.code == 1 and "most of it can't be read: unreadable time" in result.err

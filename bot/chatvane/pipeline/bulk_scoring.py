@@ -33,10 +33,12 @@ class Workers(NamedTuple):
     size: int
 
 
-def score_texts(folder: Path | None, texts: Sequence[str], terms: Mapping[str, Label]) -> _Scored:
+def score_texts(
+    folder: Path | None, texts: Sequence[str], terms: Mapping[str, Label], threads: int | None
+) -> _Scored:
     """What every worker runs, with the version of the model that it used."""
     scorer = load_scorer(folder)
-    return scorer.version, scorer.score(texts, terms)
+    return scorer.version, scorer.score(texts, terms, threads=threads)
 
 
 def _version(folder: Path | None) -> str:
@@ -54,7 +56,7 @@ def local(config: Config, *, large: bool) -> Iterator[Workers]:
     pool = ProcessPoolExecutor(size, context, _end_with_parent) if size > 1 else ThreadPoolExecutor(1)
     try:
         for _ in range(size):
-            pool.submit(score_texts, config.models.sentiment, [], {})  # Loads the model meanwhile.
+            pool.submit(score_texts, config.models.sentiment, [], {}, 1)  # Loads the model meanwhile.
         yield Workers(pool, size)
     finally:
         pool.shutdown(cancel_futures=True)
@@ -125,8 +127,9 @@ class Backlog:
 
     def _start(self, texts: list[str], server: str) -> Future[_Scored]:
         terms = glossary.terms(self._db, server)
+        threads = 1 if self._workers.size > 1 else None
         try:
-            return self._workers.executor.submit(score_texts, self._folder, texts, terms)
+            return self._workers.executor.submit(score_texts, self._folder, texts, terms, threads)
         except Exception as error:
             raise _interrupted(error) from error
 

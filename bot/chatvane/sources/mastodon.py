@@ -67,18 +67,23 @@ class _Instance:
         # Instances before 4.3 lack this address.
         reply = await self._get("statuses", [("id[]", key) for key in keys])
         found = {str(status["id"]): status for status in self._statuses(reply)} if reply.status == 200 else {}
-        events: list[Event] = []
+        missing = {key: self._watched[key][0] for key in keys if key not in found}
+        # The turn passes on first, so that one post that always fails can't hold up the rest.
         for key in keys:
             self._watched[key] = self._watched.pop(key)
-            if key not in found:
-                reply = await self._get(f"statuses/{quote(key, safe='')}")
-                body = _json(reply)
-                if is_status(body):
-                    found[key] = body
-                # A proxy's own "not found" page is no proof of a deletion.
-                elif reply.status in (404, 410) and isinstance(body, dict) and "error" in body:
-                    events.append(Deletion("mastodon", self._place.key, self._watched.pop(key)[0]))
-        await self._emit([*events, *self._messages(list(found.values()))])
+        await self._emit(list(self._messages(list(found.values()))))
+        for key, own_id in missing.items():
+            await self._recheck_alone(key, own_id)
+
+    async def _recheck_alone(self, key: str, own_id: str) -> None:
+        reply = await self._get(f"statuses/{quote(key, safe='')}")
+        body = _json(reply)
+        if is_status(body):
+            await self._emit(list(self._messages([body])))
+        # A proxy's own "not found" page is no proof of a deletion.
+        elif reply.status in (404, 410) and isinstance(body, dict) and "error" in body:
+            self._watched.pop(key, None)
+            await self._emit([Deletion("mastodon", self._place.key, own_id)])
 
     def _messages(self, statuses: Sequence[dict[str, Any]]) -> Iterator[Message]:
         for status in statuses:

@@ -26,7 +26,7 @@ from chatvane.sources.files import (
 )
 from chatvane.sources.files.inputs import Input
 from chatvane.sources.files.jsontext import EACH, Stream
-from chatvane.sources.files.reading import BadFile, Fault, NotChat, Reading, Record
+from chatvane.sources.files.reading import MALFORMED, BadFile, Fault, NotChat, Reading, Record
 
 _Records = Callable[[], Iterator[tuple[int, Any]]]
 
@@ -52,6 +52,13 @@ _SERVICES = {
 
 def messages(file: Input, reading: Reading) -> Iterator[Message]:
     """Sets `reading.format` once it is known. Raises BadFile where the rest can't be read."""
+    try:
+        yield from _recognised(file, reading)
+    except MALFORMED as error:
+        raise BadFile(f"it is not laid out like an export ({type(error).__name__}: {error})") from error
+
+
+def _recognised(file: Input, reading: Reading) -> Iterator[Message]:
     with file.binary() as binary:
         magic = binary.read(4)
         if magic == _ZIP:
@@ -150,7 +157,9 @@ def _path(outline: Any) -> tuple[str, ...]:
     chat = [path for path, items in arrays.items() if _is_chat(items[0])]
     if len(chat) > 1:
         raise BadFile(f"it has messages under both {chat[0][-2]!r} and {chat[1][-2]!r}. Save each as a file")
-    return chat[0] if chat else () if _is_chat(outline) else next(iter(arrays), ())
+    if not chat and _is_chat(outline):
+        return ()
+    return next(iter(chat or arrays), ())
 
 
 def _is_chat(record: Record) -> bool:
@@ -192,12 +201,10 @@ def _records(file: Input, records: _Records, unit: str, reading: Reading) -> Ite
 
     def rows() -> Iterator[tuple[int, Record | Fault]]:
         for number, record in objects():
-            row = (
-                record
-                if isinstance(record, Fault)
-                else {columns.plain(k): v for k, v in tables.flat(record).items()}
-            )
-            yield number, row
+            if isinstance(record, Fault):
+                yield number, record
+            else:
+                yield number, {columns.plain(key): value for key, value in tables.flat(record).items()}
 
     table = tables.Table(names, rows, unit, verbatim=True)
     return _table(table, "JSON Lines" if unit == "line" else "JSON", reading)

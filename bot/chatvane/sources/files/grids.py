@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, time, timedelta
 from functools import partial
 from itertools import islice
+from statistics import multimode
 from typing import Any
 
 from chatvane.sources.files import columns, inputs, layout, limits, spreadsheet_text
@@ -191,11 +192,15 @@ def _rows(
     keys = [columns.plain(name) for name in names]
     # Of two columns with one name, the first is read.
     keys = [key if key not in keys[:index] else "" for index, key in enumerate(keys)]
-    width = len(keys)
+    # Some programs end every row with a delimiter. In one row alone, an extra cell means shifted cells.
+    widths = [len(row) for _, row in islice(cells(), _TITLE_ROWS) if row and not isinstance(row, Fault)]
+    width = max(len(keys), min(multimode(widths), default=0))
     for number, row in cells():
         if isinstance(row, Fault):
             yield number, row
-        elif any(str(cell).strip() for cell in row[width:]):
+        elif row == names or not any(str(cell).strip() for cell in row):
+            continue
+        elif len(row) > width or any(str(cell).strip() for cell in row[len(keys) :]):
             yield number, Fault("more cells than the header has; quote text that holds the delimiter")
-        elif row != names and any(str(cell).strip() for cell in row):
+        else:
             yield number, dict(zip(keys, map(clean, row), strict=False))

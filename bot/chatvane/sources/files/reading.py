@@ -18,6 +18,9 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 # A key names its server too, so that two servers' imports of a #general never share a channel.
 _ATTACHED, _THREAD = "\x1f", "\x1e"
 
+MALFORMED = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+"""What reading JSON of an unexpected shape raises."""
+
 NOTICE = "system notice"
 NO_TEXT = "no text"
 
@@ -72,7 +75,7 @@ class Reading:
         self, source: str, key: str, name: str, url: str | None = None, *, private: bool = False
     ) -> Place:
         """A channel outside Discord, attached to the chosen server unless it is private."""
-        server = self.options.server
+        server, key, name = self.options.server, mended(key), mended(name)
         if server and private:
             self.notes.add("Private chats were not attached to the server.")
         if private or not server:
@@ -106,14 +109,7 @@ class Reading:
                 self.skipped[str(skip)] += 1
             except Fault as fault:
                 self.skip(fault, f"{unit} {number}")
-            except (
-                LookupError,
-                TypeError,
-                ValueError,
-                AttributeError,
-                OverflowError,
-                RecursionError,
-            ) as error:
+            except MALFORMED as error:
                 self.skip(Fault("missing or malformed field", str(error)), f"{unit} {number}")
 
 
@@ -134,7 +130,7 @@ def mended(text: str) -> str:
 def thread(channel: Place, key: str, name: str, *, forum_post: bool = False) -> Place:
     base, joint, server = channel.key.partition(_ATTACHED)
     key = f"{base}{_THREAD}{key}{joint}{server}"
-    return Place(channel.source, key, name, channel.server, channel, channel.url, forum_post)
+    return Place(channel.source, key, mended(name), channel.server, channel, channel.url, forum_post)
 
 
 def channel_key(key: str) -> str:
