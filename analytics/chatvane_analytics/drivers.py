@@ -95,17 +95,17 @@ class Corpus:
 
 def _terms(text: str) -> dict[Term, str]:
     """The text's subject words, and pairs of neighbouring words with a subject in them, as written."""
-    feelings = _feelings()
+    felt = feelings()
     found: dict[Term, str] = {}
     for clause in clauses(text):
         words = [(stem(word), word) for word in clause]
-        found |= {(root,): word for root, word in words if root and root not in feelings}
+        found |= {(root,): word for root, word in words if root and root not in felt}
         for (first, one), (second, other) in pairwise(words):
-            if first and second and first != second and not (first in feelings and second in feelings):
+            if first and second and first != second and not (first in felt and second in felt):
                 found[first, second] = f"{one} {other}"
     return found
 
 
 @cache
-def _feelings() -> frozenset[str]:
+def feelings() -> frozenset[str]:
     return frozenset(map(stem, [*SentimentIntensityAnalyzer().lexicon, *_VERDICTS.split()]))

@@ -1,7 +1,7 @@
 """Texts as vectors, and how alike they are."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 Vectors = NDArray[np.float32]
 Labels = NDArray[np.intp]
+_Term = TypeVar("_Term")
 
 # Projected onto this many axes, unrelated texts have a cosine of 0 give or take 0.044.
 _PROJECTED_WIDTH = 512
@@ -23,11 +24,11 @@ def unit(vectors: NDArray[np.generic]) -> Vectors:
     return rows
 
 
-def count_terms(documents: Sequence[Sequence[str]]) -> tuple["csr_array", list[str]]:
+def count_terms(documents: Sequence[Sequence[_Term]]) -> tuple["csr_array", list[_Term]]:
     """How often each document holds each term, and the terms in the order of the columns."""
     from scipy.sparse import csr_array
 
-    columns: dict[str, int] = {}
+    columns: dict[_Term, int] = {}
     found = [columns.setdefault(term, len(columns)) for document in documents for term in document]
     ends = np.cumsum([0, *map(len, documents)], dtype=np.int32)
     shape = (len(documents), max(len(columns), 1))
@@ -45,6 +46,14 @@ def tf_idf(counts: "csr_array") -> "csr_array":
     lengths = np.sqrt((weights * weights).sum(axis=1))
     weights.data /= np.repeat(lengths, np.diff(weights.indptr))
     return weights
+
+
+def latent_vectors(weights: "csr_array", axes: int) -> Vectors:
+    """TF-IDF's strongest axes (latent semantic analysis), on which words that go together count alike."""
+    from scipy.sparse.linalg import svds
+
+    rows, strengths, _ = svds(weights, axes, v0=np.random.default_rng(0).random(min(weights.shape)))
+    return unit(rows * strengths)
 
 
 def word_vectors(documents: Sequence[Sequence[str]]) -> Vectors:

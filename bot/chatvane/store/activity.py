@@ -6,6 +6,7 @@ from chatvane.records import DAY, Scope
 from chatvane.store.database import Database, as_list
 from chatvane.store.posts import within
 from chatvane_analytics.newcomers import Arrival
+from chatvane_analytics.segments import Member
 
 
 def arrivals(db: Database, scope: Scope, since: float, stay: float) -> list[Arrival]:
@@ -41,3 +42,31 @@ def visits(db: Database, scope: Scope, members: Sequence[str], limit: int) -> li
     known = set(members)
     visible = (row for row in own if scope.places is None or row[1] in scope.places)
     return [*(row for row in newest if row[2] not in known), *visible]
+
+
+def members(db: Database, scope: Scope, period: float) -> dict[str, Member]:
+    """By author, staff aside."""
+    inside, bounds = within(scope)
+    replies = dict(
+        db.execute(
+            f"""SELECT m.author, count(*) FROM (
+                SELECT place, reply_to, author FROM messages WHERE {inside} AND reply_to IS NOT NULL AND NOT bot
+            ) r CROSS JOIN messages m ON m.place = r.place AND m.id = r.reply_to
+            WHERE m.author != r.author GROUP BY m.author""",
+            bounds,
+        )
+    )
+    rows = db.execute(
+        f"""SELECT author, max(time), min(time), count(DISTINCT CAST(time / {DAY} AS INTEGER)), sum(reactions),
+            avg(label = 'negative'), avg(label = 'positive')
+        FROM messages WHERE {inside} AND label IS NOT NULL AND author IS NOT NULL
+        GROUP BY author HAVING NOT max(staff)""",
+        bounds,
+    )
+    end = scope.until
+    return {
+        author: Member(
+            (end - last) / period, (end - first) / period, days, reactions + replies.get(author, 0), *moods
+        )
+        for author, last, first, days, reactions, *moods in rows
+    }
