@@ -27,7 +27,7 @@ _ME_TOO = re.compile(
         \+1 | same(?:\ here|\ for\ (?:me|us)|\ to\ me|(?=\W*$)|(?=\ (?:on|with|in)\b)|(?=[,.!]))
       | (?:me|mine|us|here)\ (?:too|as\ well|neither) | ditto | seconded | (?:i\ )?second\ (?:this|that)
       | (?:i\ )?can\ confirm | (?:i\ )?(?:want|need|would\ love)\ (?:this|that)\ too
-      | (?:\w+(?:'\w+)?\ ){0,4}same\ (?:issue|problem|error|thing|bug|boat)
+      | (?:(?!not\b)\w+(?:'\w+)?\ ){0,4}same\ (?:issue|problem|error|thing|bug|boat)
       | (?:\w+(?:'\w+)?\ ){0,2}(?:happen\w+|getting|seeing|having|have|get|got)
         \ (?:this|that|it|to\ me|for\ me|here)(?:\ (?:issue|problem|error|bug))?\ (?:too|as\ well)
     )(?!\w)""",

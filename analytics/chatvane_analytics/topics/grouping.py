@@ -4,6 +4,7 @@ Each message is averaged with its nearest neighbours, which draws a subject's me
 tree over the result is then cut at many heights, and the silhouette picks one.
 """
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +21,9 @@ MOST_GROUPS = 250
 # Subjects have subjects within them, which give a second peak at a much finer cut. A cut with this many
 # times the groups of the best so far must beat it by this factor.
 _MUCH_FINER, _SECOND_PEAK = 4, 1.25
+# Copies of a message would be each other's only neighbours, and so a group apart from their subject.
+# Where they are common, a few of each stand for the rest.
+_COPY, _COPIES_KEPT, _MOSTLY_DISTINCT = 0.88, 2, 0.7
 _BLOCK, _BUNDLE = 256, 16
 # Taking away the mean takes away the community's manner of speaking. All of it would leave only noise
 # where everybody talks of one thing.
@@ -30,6 +34,8 @@ class Smoothed(NamedTuple):
     vectors: Vectors
     step: csr_array
     """Replaces each row with the weighted mean of its neighbours."""
+    stand_ins: Labels
+    """For each message, its row here."""
 
 
 def similarity(meanings: Vectors, words: csr_array, rows: slice = slice(None)) -> Vectors:
@@ -49,8 +55,32 @@ def totals(vectors: Vectors, labels: Labels) -> Vectors:
 def smooth(meanings: Vectors, words: csr_array) -> Smoothed:
     """Needs two rows or more. Put them in an order that has nothing to do with their subject."""
     centred = unit(meanings - _CENTRING * meanings.mean(axis=0))
-    step = _neighbourhood(centred, words)
-    return Smoothed(unit(step @ (step @ centred)), step)
+    links = _neighbours(centred, words)
+    kept, stand_ins = _without_copies(links)
+    if len(kept) < _MOSTLY_DISTINCT * len(meanings):
+        centred = centred[kept]
+        links = _neighbours(centred, words[kept])
+    else:
+        stand_ins = np.arange(len(meanings))
+    links = links + links.T
+    step = csr_array(links / links.sum(axis=1)[:, None])
+    return Smoothed(unit(step @ (step @ centred)), step, stand_ins)
+
+
+def _without_copies(links: csr_array) -> tuple[Labels, Labels]:
+    """The first few rows of each set of copies, and for every row, which of those stands for it."""
+    from scipy.sparse.csgraph import connected_components
+
+    sets = connected_components(links >= _COPY, directed=False)[1]
+    kept: list[int] = []
+    places: defaultdict[int, list[int]] = defaultdict(list)
+    stand_ins = []
+    for row, name in enumerate(sets.tolist()):
+        if len(places[name]) < _COPIES_KEPT:
+            places[name].append(len(kept))
+            kept.append(row)
+        stand_ins.append(places[name][-1])
+    return np.array(kept), np.array(stand_ins)
 
 
 def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Labels:
@@ -58,7 +88,7 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
     # Importing this takes a quarter of a second, which an answer from a stored run is spared.
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    near, step = smoothed
+    near, step, stand_ins = smoothed
     sample = slice(_TREE_POINTS)
     far = unit(step[sample] @ (step @ near))
     links = step[sample, sample].tocoo()
@@ -70,7 +100,7 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
         return _silhouette(far, cut) * float(kept)
 
     tree = linkage(np.sqrt(cosine_distances(near[sample] @ near[sample].T)), "ward")
-    most = min(max(len(near) // 3, 2), most, MOST_GROUPS)
+    most = min(max(len(near) // 3, min(len(near) // 2, 5), 2), most, MOST_GROUPS)
     sizes = np.unique(np.geomspace(min(fewest, most), most, min(most - min(fewest, most) + 1, 32)).round())
     cuts = (_settle(near[sample], fcluster(tree, size, "maxclust") - 1, 1) for size in sizes)
     best = next(cuts)
@@ -79,18 +109,23 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
         leap = cut.max() + 1 > _MUCH_FINER * (best.max() + 1)
         if (value := merit(cut)) > peak * (_SECOND_PEAK if leap else 1):
             best, peak = cut, value
-    return _settle(near, best, 5)
+    return _settle(near, best, 5)[stand_ins]
 
 
-def join(vectors: Vectors, labels: Labels, alike: float) -> Labels:
-    """Joins the two likest groups for as long as the cosine of their centres is `alike` or more."""
-    sums, homes = totals(vectors, labels), np.arange(labels.max() + 1)
-    while (cosines := np.triu(unit(sums) @ unit(sums).T, 1)).max() >= alike:
-        kept, gone = np.unravel_index(cosines.argmax(), cosines.shape)
-        sums[kept] += sums[gone]
-        sums[gone] = 0
-        homes[homes == gone] = kept
-    return renumber(homes[labels])
+def join(vectors: Vectors, labels: Labels, ratio: float) -> Labels:
+    """Joins groups for as long as two are `ratio` as alike across as they are within, by mean cosine."""
+    while labels.max() > 0:
+        sizes, sums = np.bincount(labels), totals(vectors, labels)
+        means = sums @ sums.T / np.outer(sizes, sizes)
+        # Without each row's cosine with itself, which would make small groups look tight.
+        within = np.maximum((means.diagonal() * sizes - 1) / np.maximum(sizes - 1, 1), 0.05)
+        within[sizes < 2] = 1
+        ratios = np.triu(means / np.sqrt(np.outer(within, within)), 1)
+        if ratios.max() < ratio:
+            break
+        kept, gone = np.unravel_index(ratios.argmax(), ratios.shape)
+        labels = renumber(np.where(labels == gone, kept, labels))
+    return labels
 
 
 def cosine_distances(alike: Vectors) -> Vectors:
@@ -114,9 +149,9 @@ def _settle(vectors: Vectors, labels: Labels, rounds: int) -> Labels:
     return labels
 
 
-def _neighbourhood(meanings: Vectors, words: csr_array) -> csr_array:
+def _neighbours(meanings: Vectors, words: csr_array) -> csr_array:
     count = len(meanings)
-    each = min(max(round(count**0.4) - 1, 2), _MOST_NEIGHBOURS, count - 1)
+    each = min(max(round(count**0.4) - 1, 2 if count < 12 else 3), _MOST_NEIGHBOURS, count - 1)
     columns, weights = [], []
     for start in range(0, count, _BLOCK):
         alike = similarity(meanings, words, slice(start, start + _BLOCK))
@@ -125,9 +160,7 @@ def _neighbourhood(meanings: Vectors, words: csr_array) -> csr_array:
         columns.append(closest)
         weights.append(np.maximum(np.take_along_axis(alike, closest, axis=1), 1e-3))
     ends = np.arange(count + 1) * each
-    links = csr_array((np.vstack(weights).ravel(), np.vstack(columns).ravel(), ends), (count, count))
-    links = links + links.T
-    return csr_array(links / links.sum(axis=1)[:, None])
+    return csr_array((np.vstack(weights).ravel(), np.vstack(columns).ravel(), ends), (count, count))
 
 
 def _largest(values: Vectors, count: int) -> Labels:

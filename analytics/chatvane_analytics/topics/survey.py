@@ -10,7 +10,15 @@ from scipy.sparse import csr_array
 
 from chatvane_analytics.topics import continuity, grouping, lda
 from chatvane_analytics.topics.conversation import Remark, is_reply, parents, subject_words
-from chatvane_analytics.topics.space import Labels, Vectors, count_terms, tf_idf, unit, word_vectors
+from chatvane_analytics.topics.space import (
+    Labels,
+    Vectors,
+    count_terms,
+    latent_vectors,
+    tf_idf,
+    unit,
+    word_vectors,
+)
 from chatvane_analytics.topics.titles import Background
 from chatvane_analytics.words import vague_stems
 
@@ -22,16 +30,16 @@ _CONTEXT = 0.3
 # recognisable subjects 0.25 to 0.45.
 _COHESIVE, _TIGHT = 0.25, 0.5
 _KEYWORDS = 8
+# Without embeddings. More axes than this split broad subjects by their single words.
+_LATENT_AXES = 40
 # In chat, small talk forms groups too. Those share no vocabulary: their first three keywords are in
 # under half of their messages.
 _LEAST_COVERED = 0.5
-# A message without any of its group's keywords belongs only if it is this near to the rest.
-_NEAR_ENOUGH = 0.5
 # In fewer messages than this, chance alone makes groups.
 _SMALL_GROUP = 20
 _MOST_BY_ONE = 0.8
-# Groups whose centres are this near would get much the same title.
-_INDISTINCT = 0.8
+# Groups that are this alike would get much the same title.
+_INDISTINCT, _INDISTINCT_BY_WORDS = 0.85, 0.5
 # An example of about this many characters makes sense alone and is quoted whole.
 _GOOD_LENGTH = 110
 
@@ -68,6 +76,7 @@ class Survey:
         self._counts, self._terms = count_terms(documents[:_MOST_CLUSTERED])
         meanings = embed(self._rows)
         self._meanings = word_vectors(documents) if meanings is None else meanings
+        self._embedded = meanings is not None
         self._links = self._conversation_links()
 
     def _conversation_links(self) -> csr_array | None:
@@ -88,10 +97,12 @@ class Survey:
         count = len(self.clustered)
         if count < 4:
             return np.zeros(count, np.intp)
-        meanings = self._meanings[:count]
-        if self._links is not None:
+        meanings, words = self._meanings[:count], tf_idf(self._counts)
+        if not self._embedded and min(words.shape) > 5 * _LATENT_AXES:
+            meanings = latent_vectors(words, _LATENT_AXES)
+        elif self._links is not None:
             meanings = unit(meanings + _CONTEXT * unit(self._links[:count] @ self._meanings))
-        smoothed = grouping.smooth(meanings, tf_idf(self._counts))
+        smoothed = grouping.smooth(meanings, words)
         labels = grouping.group(smoothed)
         # The clearest cut of real chat parts only its languages. Its subjects shade into each other,
         # and number about the square root of its messages.
@@ -99,9 +110,10 @@ class Survey:
         largest = self._meanings[:count][labels == np.bincount(labels).argmax()]
         if labels.max() + 1 < fewest and _closeness(largest)[1] < _COHESIVE:
             labels = grouping.group(smoothed, fewest, fewest if self._links is not None else count)
-        if self._links is not None:
-            labels = grouping.join(self._meanings[:count], labels, _INDISTINCT)
-        return continuity.carry_on(smoothed.vectors, labels, np.array(former, np.intp))
+        labels = grouping.join(
+            self._meanings[:count], labels, _INDISTINCT if self._embedded else _INDISTINCT_BY_WORDS
+        )
+        return continuity.carry_on(smoothed.vectors[smoothed.stand_ins], labels, np.array(former, np.intp))
 
     def groups(self, labels: Labels) -> list[Group]:
         """The groups of a partition that have a subject."""
@@ -126,10 +138,11 @@ class Survey:
         stems = [set(self.stems[self._rows[row]]) for row in rows]
         belongs = np.ones(len(rows), bool)
         if self._links is not None or len(rows) < _SMALL_GROUP:
+            enough = _TIGHT if self._links is not None else _COHESIVE
             covered = np.mean([not found.isdisjoint(keywords[:3]) for found in stems])
-            if not keywords or (covered < _LEAST_COVERED and cohesion < _TIGHT):
+            if not keywords or (covered < _LEAST_COVERED and cohesion < enough):
                 return []
-            belongs = (closeness >= _NEAR_ENOUGH) | [not found.isdisjoint(keywords) for found in stems]
+            belongs = (closeness >= enough) | [not found.isdisjoint(keywords) for found in stems]
         lengths = np.array([len(self._remarks[self._rows[row]].text) for row in rows])
         awkward = np.abs(np.log(lengths / _GOOD_LENGTH))
         order = np.argsort(0.1 * awkward - closeness - 0.2 * shares[rows], kind="stable")

@@ -99,12 +99,8 @@ def _extract(ctx: Context, read: Sequence[Post]) -> list[_Point]:
     points = []
     for point in summary.points(window, _MOST_POINTS):
         telling = [read[at] for at in point.telling]
-        title = titles.title(
-            [post.text for post in telling],
-            [post.person for post in telling],
-            background,
-            evidence.where(telling),
-        )
+        said = [post.text for post in telling], [post.person for post in telling], background
+        title = titles.title(*said, otherwise=titles.symptom(*said))
         points.append(_Point(title, telling, [read[at] for at in point.members]))
     return points
 
@@ -133,10 +129,9 @@ def _item(point: _Point) -> Item:
     people = wording.people(len({post.person for post in point.members}))
     reactions = max(post.reactions for post in point.members)
     reacted = f", {wording.count(reactions, 'reaction')}" if reactions > 2 else ""
-    where = evidence.where(point.telling)
     # The two that are shown read as an exchange.
     quotes[:2] = sorted(quotes[:2], key=lambda quote: quote.time)
-    return Item(point.text, people + reacted + ("" if where == point.text else f" in {where}"), quotes)
+    return Item(point.text, f"{people}{reacted} in {evidence.where(point.telling)}", quotes)
 
 
 def _coverage(read: Sequence[Post], points: int, since_last: bool, written: bool) -> str:
