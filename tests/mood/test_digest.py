@@ -37,7 +37,7 @@ def test_every_claim_has_messages_from_the_scope_behind_it(db):
 
     assert result.document.title == "Weekly digest"
     assert "4012" in sections["Top issues"][0]["messages"][0]["text"]
-    assert sections["What people loved"][0]["title"] == "Marsh soundtrack"
+    assert "soundtrack" in sections["What people loved"][0]["messages"][0]["text"]
     assert sections["Do next"]
     public = {message.place.url + message.id for message in messages if message.place == GENERAL}
     for item in (item for items in sections.values() for item in items):

@@ -1,9 +1,10 @@
 """One screen on a period: its mood, what to do next, and the evidence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from chatvane import wording
-from chatvane.commands import alert, drivers, issues, recommend, topics, trend, unanswered
+from chatvane.commands import alert, drivers, evidence, issues, recommend, topics, trend, unanswered
 from chatvane.commands.context import Context, Result
 from chatvane.document import Block, File, Heading, Item, Items, Text, words_of
 from chatvane.pipeline import health
@@ -16,6 +17,8 @@ _MOST_LISTED = 3
 _MOST_ASIDES = 2
 # Below this many messages, a period with nothing to report is a quiet one.
 _QUIET = 20
+# A topic is loved when this many people praise it and its mood reaches these points.
+_LEAST_PRAISE, _LOVED = 3, 20
 
 
 def run(ctx: Context, report: bool = False) -> Result:
@@ -25,13 +28,13 @@ def run(ctx: Context, report: bool = False) -> Result:
     )
     now, before = trend.whole(ctx), trend.whole(ctx.within(ctx.scope.before()))
     sections = {
-        "Do next": Items(recommend.items(ctx, _MOST_LISTED), quoted=0),
-        "Alerts": Items(alert.past(ctx)[:_MOST_LISTED], quoted=0),
+        "Do next": _brief(recommend.items(ctx, _MOST_LISTED)),
+        "Alerts": _brief(alert.past(ctx)[:_MOST_LISTED]),
         "Top issues": Items(issues.items(ctx, "problem", _MOST_LISTED)),
-        "Top requests": Items(issues.items(ctx, "request", _MOST_ASIDES)),
-        "What people loved": Items(loved(ctx, _MOST_ASIDES)),
-        "Rising topics": Items(topics.rising(ctx, _MOST_ASIDES), quoted=0),
-        "Unanswered": Items(unanswered.items(ctx, _MOST_LISTED), quoted=0),
+        "Top requests": _brief(issues.items(ctx, "request", _MOST_ASIDES)),
+        "What people loved": _brief(loved(ctx, _MOST_ASIDES), quoted=1),
+        "Rising topics": _brief(topics.rising(ctx, _MOST_ASIDES)),
+        "Unanswered": _brief(unanswered.items(ctx, _MOST_ASIDES)),
     }
     gaps = health.gaps(ctx.db, ctx.scope, ctx.zone)
     quiet = now.messages < _QUIET and not any(section.items for section in sections.values())
@@ -66,11 +69,20 @@ def run(ctx: Context, report: bool = False) -> Result:
 
 
 def loved(ctx: Context, limit: int) -> list[Item]:
-    """The subjects of praise or, where none stands out, the praise that others most agreed with."""
-    sample = drivers.sample(ctx)
-    if subjects := sample.subjects("positive", limit):
-        return [sample.item(subject) for subject in subjects]
-    praise = [post for post in sample.posts if drivers.is_praise(post)]
+    """The topics that pleased the most people or, without any, the praise that others most agreed with."""
+    liked = []
+    for topic in topics.findings(ctx).topics:
+        praise = drivers.best(filter(drivers.is_praise, topic.posts))
+        mood = evidence.mood(topic.posts)
+        if len(praise) >= _LEAST_PRAISE and mood.net >= _LOVED:
+            detail = (
+                f"{len(praise)} of {wording.people(topic.people)} praised it · mood {trend.signed(mood.net)}"
+            )
+            liked.append(
+                (len(praise) * mood.net, Item(topic.title, detail, drivers.best_quotes(praise), "good"))
+            )
+    if liked:
+        return [item for _, item in sorted(liked, key=lambda pair: -pair[0])[:limit]]
     return [
         Item(
             post.place.thread or post.place.label,
@@ -78,8 +90,13 @@ def loved(ctx: Context, limit: int) -> list[Item]:
             drivers.best_quotes([post]),
             "good",
         )
-        for post in drivers.best(praise)[:limit]
+        for post in drivers.best(filter(drivers.is_praise, topics.findings(ctx).read))[:limit]
     ]
+
+
+def _brief(items: Sequence[Item], quoted: int = 0) -> Items:
+    """With one message each, which keeps the digest to a screen."""
+    return Items([replace(item, quotes=item.quotes[:1]) for item in items], quoted)
 
 
 def coverage(ctx: Context) -> str:

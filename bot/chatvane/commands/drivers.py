@@ -13,6 +13,7 @@ from chatvane.records import Post
 from chatvane.store import posts
 from chatvane_analytics import drivers
 from chatvane_analytics.sentiment.score import Label
+from chatvane_analytics.topics import titles
 from chatvane_analytics.words import stems
 
 # Subjects are found in an even sample of this size, so that a year costs what a busy week does.
@@ -28,6 +29,8 @@ _COURTESY = re.compile(
 
 class Subject(NamedTuple):
     name: str
+    """The word or pair of words that the posts share."""
+    title: str
     posts: list[Post]
     people: int
     mentions: int
@@ -38,7 +41,7 @@ class Sample:
 
     def __init__(self, ctx: Context) -> None:
         self._one_in = math.ceil(sum(voice.messages for voice in trend.heard(ctx)) / _SAMPLE) or 1
-        self.posts = posts.sample(ctx.db, ctx.scope, self._one_in)
+        self.posts = [post for post in posts.sample(ctx.db, ctx.scope, self._one_in) if not post.staff]
         self._corpus = drivers.Corpus(
             [post.text for post in self.posts], [post.person for post in self.posts]
         )
@@ -47,17 +50,20 @@ class Sample:
         subjects = []
         for driver in self._corpus.drivers([post.label == label for post in self.posts], limit):
             found = [self.posts[row] for row in driver.rows]
-            subjects.append(Subject(driver.subject, found, len({p.person for p in found}), driver.mentions))
+            people = [post.person for post in found]
+            title = titles.title([post.text for post in found], people)
+            if not set(stems(driver.subject)) <= set(stems(title)):
+                title = driver.subject[0].upper() + driver.subject[1:]
+            subjects.append(Subject(driver.subject, title, found, len(set(people)), driver.mentions))
         return subjects
 
     def item(self, subject: Subject) -> Item:
         unhappy = subject.posts[0].label == "negative"
-        detail = f"{wording.people(subject.people)} {'unhappy' if unhappy else 'pleased'}"
-        detail += f", of {subject.mentions:,} who mentioned it"
+        detail = f"{subject.people} of the {wording.people(subject.mentions)} who wrote “{subject.name}”"
+        detail += f" were {'unhappy' if unhappy else 'pleased'}"
         if self._one_in > 1:
-            detail += f" in a sample of {len(self.posts):,} messages"
-        title = subject.name[0].upper() + subject.name[1:]
-        return Item(title, detail, best_quotes(subject.posts), "bad" if unhappy else "good")
+            detail += f", in a sample of {len(self.posts):,} messages"
+        return Item(subject.title, detail, best_quotes(subject.posts), "bad" if unhappy else "good")
 
 
 @once

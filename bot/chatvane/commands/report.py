@@ -1,29 +1,25 @@
 """One page for the product team, made of the other commands' answers."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from chatvane import wording
 from chatvane.commands import alert, digest, issues, mood, recommend, related, segments, topics, trend
 from chatvane.commands.context import Context, Result
+from chatvane.commands.nameless import nameless
 from chatvane.document import (
     Block,
-    Buttons,
+    Chart,
+    Figure,
+    Figures,
     Heading,
     Heatmap,
-    Item,
     Items,
-    Line,
-    Link,
-    Quote,
-    Quotes,
     Series,
-    Span,
-    Strong,
     Timeline,
-    spans,
+    words_of,
 )
 from chatvane.records import HOUR
 from chatvane.store import counts
@@ -31,45 +27,62 @@ from chatvane_analytics.mood import FEW_VOICES
 
 _MOST_CHANNELS = 12
 _WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-_MENTION = re.compile(r"(?<![\w/<])@(?!everyone\b|here\b)\w(?:[\w.-]*\w)?(?:#\d{4})?")
 
 
 def run(ctx: Context, names: bool = False) -> Result:
-    answers = {
-        "Do next": recommend.run(ctx),
-        "Issues": issues.run(ctx),
-        "Topics": topics.run(ctx),
-        "What comes up together": related.run(ctx),
-        "Members": segments.run(ctx),
-    }
-    parts = {title: list(answer.document.blocks) for title, answer in answers.items()}
+    commands = {"recommend": recommend.run, "issues": issues.run, "topics": topics.run}
+    answers = {name: command(ctx) for name, command in commands.items()}
+    answers |= {"related": related.run(ctx), "segments": segments.run(ctx), "mood": mood.run(ctx)}
     alerts = alert.past(ctx)
-    sections: dict[str, list[Block]] = {
-        "Mood": [
+    sections: dict[str, Sequence[Block]] = {
+        "At a glance": [
             *mood.gaps(ctx),
             *trend.overview(ctx, trend.whole(mood.usual_context(ctx)), "usual", alert.marks(ctx)),
+            *_headlines(ctx),
             *mood.footnotes(ctx),
         ],
-        "Do next": parts.pop("Do next"),
+        "Do next": _folded(answers["recommend"]),
         "Alerts": [Items(alerts)] if alerts else [],
-        "Issues": parts.pop("Issues"),
+        "Issues": answers["issues"].document.blocks,
+        "Topics": _folded(answers["topics"]),
         "Complaints and praise": mood.what_drives(ctx),
         "Where and when": _where_and_when(ctx),
-        **parts,
+        "Related terms": _folded(answers["related"]),
+        "Members": _folded(answers["segments"]),
     }
     blocks: list[Block] = []
     for title, section in sections.items():
-        shown = [block for block in section if not isinstance(block, Buttons)]
-        blocks += [Heading(title, major=True), *(shown if names else map(_nameless, shown))] if shown else []
-
-    data = {"mood": mood.run(ctx).data}
-    data |= zip(
-        ("recommend", "issues", "topics", "related", "segments"),
-        (a.data for a in answers.values()),
-        strict=True,
-    )
+        if section:
+            blocks += [Heading(title, major=True), *(section if names else map(nameless, section))]
     document = ctx.document("Community report", blocks)
+    data = {name: answer.data for name, answer in answers.items()}
     return Result(data, replace(document, subtitle=f"{document.subtitle} · {digest.coverage(ctx)}"))
+
+
+def _folded(answer: Result) -> list[Block]:
+    """Its charts first, and its messages a click away."""
+    blocks = sorted(answer.document.blocks, key=lambda block: not isinstance(block, Chart))
+    return [replace(block, quoted=0) if isinstance(block, Items) else block for block in blocks]
+
+
+def _headlines(ctx: Context) -> list[Block]:
+    """The first of each list, for a reader who goes no further."""
+    found = issues.find(ctx)
+    groups = {
+        "Biggest problem": [issue for issue in found if issue.kind == "problem"],
+        "Most wanted": [issue for issue in found if issue.kind == "request"],
+        "Most discussed": [topic for topic in topics.findings(ctx).topics if topic.posts],
+    }
+    figures = [
+        Figure(label, first.title, wording.people(first.people))
+        for label, ranked in groups.items()
+        for first in ranked[:1]
+    ]
+    figures += [
+        Figure("Most loved", words_of(item.title, ctx.zone), words_of(item.detail, ctx.zone), "good")
+        for item in digest.loved(ctx, 1)
+    ]
+    return [Figures(figures)] if figures else []
 
 
 def _where_and_when(ctx: Context) -> list[Block]:
@@ -102,35 +115,3 @@ def _week(ctx: Context) -> Heatmap:
     ]
     hours = [f"{hour:02}:00" for hour in range(24)]
     return Heatmap("People writing in an average hour", _WEEKDAYS, hours, values, " people")
-
-
-def _nameless(block: Block) -> Block:
-    """Without the names that people mention. No block ever names an author."""
-    match block:
-        case Items(items):
-            return replace(block, items=list(map(_nameless_item, items)))
-        case Quotes(quotes):
-            return Quotes(_nameless_quotes(quotes))
-    return block
-
-
-def _nameless_item(item: Item) -> Item:
-    title, detail = _nameless_line(item.title), _nameless_line(item.detail)
-    return replace(item, title=title, detail=detail, quotes=_nameless_quotes(item.quotes))
-
-
-def _nameless_line(line: Line) -> Sequence[Span]:
-    def masked(span: Span) -> Span:
-        if isinstance(span, Link | Strong):
-            return replace(span, text=_mask(span.text))
-        return _mask(span) if isinstance(span, str) else span
-
-    return [masked(span) for span in spans(line) if span]
-
-
-def _nameless_quotes(quotes: Iterable[Quote]) -> list[Quote]:
-    return [replace(quote, text=_mask(quote.text), where=_mask(quote.where)) for quote in quotes]
-
-
-def _mask(text: str) -> str:
-    return _MENTION.sub("@member", text)
