@@ -4,6 +4,7 @@ import gzip
 import json
 import random
 import re
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -44,24 +45,42 @@ def read(path: Path, since: str = "0", until: str = "9") -> list[Row]:
 def synthetic(texts: Sequence[str], a_day: int, days: int, rng: random.Random) -> list[Row]:
     """One channel of real messages in a random order, three times as busy in the evening as at night."""
     start, count = seconds("2026-01-05T00:00Z"), a_day * days
-    hours = rng.choices(range(24 * days), [1 + abs(hour % 24 - 6) / 8.5 for hour in range(24 * days)], k=count)
+    hours = rng.choices(
+        range(24 * days), [1 + abs(hour % 24 - 6) / 8.5 for hour in range(24 * days)], k=count
+    )
     members = range(max(a_day // 5, 15))
     return [
-        {"time": start + (hour + rng.random()) * HOUR, "channel": "general", "author": f"m{member}", "text": text}
+        {
+            "time": start + (hour + rng.random()) * HOUR,
+            "channel": "general",
+            "author": f"m{member}",
+            "text": text,
+        }
         for hour, member, text in zip(
             sorted(hours), rng.choices(members, k=count), rng.choices(texts, k=count), strict=True
         )
     ]
 
 
-def play(scenario: Scenario, start: float, length: float, channels: Sequence[str], rng: random.Random) -> Iterator[Row]:
-    people = [0] * _PEOPLE if scenario.type == "rant" else list(range(_PEOPLE))
+def play(
+    scenario: Scenario,
+    start: float,
+    length: float,
+    channels: Sequence[str],
+    members: Sequence[str],
+    rng: random.Random,
+) -> Iterator[Row]:
+    """Half of its people are members who have been talking lately, and the rest are new."""
+    people = rng.sample(members, min(_PEOPLE // 2, len(members)))
+    people += [f"new-{rng.getrandbits(32)}" for _ in range(_PEOPLE - len(people))]
+    if scenario.type == "rant":
+        people = people[-1:] * _PEOPLE
     people += rng.choices(people, k=len(scenario.lines) - _PEOPLE)
     rng.shuffle(people)
     times = sorted(start + length * rng.random() for _ in scenario.lines)
-    homes = {person: rng.choice(channels) for person in range(_PEOPLE)}
+    homes = {person: rng.choice(channels) for person in people}
     for time, person, text in zip(times, people, scenario.lines, strict=True):
-        yield {"time": time, "channel": homes[person], "author": f"{scenario.name}-{person}", "text": text}
+        yield {"time": time, "channel": homes[person], "author": person, "text": text}
 
 
 def splice(
@@ -70,16 +89,25 @@ def splice(
     *,
     length: float = 20 * MINUTE,
     spread: int = 1,
+    crowds: int = 1,
     warm_up: float = WARM_UP,
 ) -> tuple[list[Row], list[Row]]:
     """The chat with every scenario in it, each over `spread` of the six busiest channels, and the events."""
-    busiest = [name for name, _ in Counter(row["channel"] for row in chat if not row.get("bot")).most_common(6)]
+    busiest = [
+        name for name, _ in Counter(row["channel"] for row in chat if not row.get("bot")).most_common(6)
+    ]
     order = rng.sample(scenarios(), len(scenarios()))
     first = chat[0]["time"] + warm_up
     slot = (chat[-1]["time"] - first) / len(order)
     rows, events = list(chat), []
     for number, scenario in enumerate(order):
         start = first + slot * (number + rng.random() / 2)
-        rows += play(scenario, start, length, rng.sample(busiest, min(spread, len(busiest))), rng)
+        channels = rng.sample(busiest, min(spread, len(busiest)))
+        before = bisect(chat, start, key=lambda row: row["time"])
+        members = sorted(
+            {row["author"] for row in chat[max(before - 1500, 0) : before] if not row.get("bot")}
+        )
+        for _ in range(1 if scenario.type == "rant" else crowds):
+            rows += play(scenario, start, length, channels, members, rng)
         events.append({"name": scenario.name, "type": scenario.type, "start": start})
     return sorted(rows, key=lambda row: row["time"]), events

@@ -10,8 +10,11 @@ import numpy as np
 
 from chatvane_analytics.spikes.usual import EVERYWHERE, MEMORY, Voices
 
-LEAST_WEIGHT = 0.3
+LEAST_CHANCE = 0.3
 """A message that is less likely than this to be a complaint is calm."""
+CHATTY = 5
+"""Whoever talks enough says something that reads as a complaint. So its weight falls with each message
+that its writer sent there in the hour before, down to a half at this many."""
 MOST_COMPLAINTS = 2000
 """Enough to know which words complaints usually hold."""
 
@@ -22,7 +25,7 @@ class Complaint(NamedTuple):
     channel: int
     person: str
     weight: float
-    """The probability that the writer has a problem with the product or is unhappy with it."""
+    """The probability that the writer is unhappy with the product, lowered if they are CHATTY."""
     terms: frozenset[str]
 
 

@@ -21,7 +21,11 @@ LEAST_PEOPLE = 4
 # Complaints that come closer together than this are no more telling: people answer each other that fast.
 _SHORTEST = 5 * MINUTE
 # By this many complaints, chance is small beside the wander of the usual rate, and more add nothing.
-_MOST_SCANNED = 200
+_MOST_SCANNED = 150
+# Each window that is tried holds this many times the complaints of the last.
+_WIDENING = 1.15
+# Two people who use the same word are talking to each other. The evidence is in how many more do.
+_CONVERSATION = 2
 # People in one conversation repeat each other's words, so a shared word is worth less than it seems.
 _SUBJECT_WEIGHT = 0.4
 _SUBJECT_FIRMNESS = 12
@@ -37,7 +41,7 @@ class Spike(NamedTuple):
     excess: float
     """How many times as many people as expected."""
     term: str | None
-    """The word that most sets them apart, if three people use one."""
+    """The word that most sets them apart, if several people use one."""
 
 
 def surprise(seen: float, expected: float, firmness: float) -> float:
@@ -50,73 +54,70 @@ def surprise(seen: float, expected: float, firmness: float) -> float:
 
 def strongest(recent: Recent, usual: Mapping[int, Usual], now: float, skip: Collection[int]) -> Spike | None:
     """The best case for a spike in any channel or in all together, leaving out the ids in `skip`."""
-    fresh = [complaint for complaint in recent.since(now - FRESH) if complaint.id not in skip]
-    terms = frozenset[str]().union(*(complaint.terms for complaint in fresh))
+    fresh = {complaint.channel for complaint in recent.since(now - FRESH) if complaint.id not in skip}
+    scanned: list[list[Complaint]] = []
     spikes = []
-    for channel in [*sorted({complaint.channel for complaint in fresh}), EVERYWHERE] if fresh else []:
+    for channel in [*sorted(fresh), EVERYWHERE] if fresh else []:
         heard = (complaint for complaint in recent.since(now - LONGEST, channel) if complaint.id not in skip)
-        complaints = list(islice(heard, _MOST_SCANNED))
-        spikes.append(_best_start(channel, complaints, terms, recent, usual.get(channel, Usual()), now))
+        if (complaints := list(islice(heard, _MOST_SCANNED))) not in scanned:
+            scanned.append(complaints)
+            spikes.append(_best_start(channel, complaints, recent, usual.get(channel, Usual())))
     return max(filter(None, spikes), key=lambda spike: spike.evidence, default=None)
 
 
-def _best_start(
-    channel: int,
-    complaints: Sequence[Complaint],
-    terms: frozenset[str],
-    recent: Recent,
-    usual: Usual,
-    now: float,
-) -> Spike | None:
-    """Widens the window back in time, one complaint at a time."""
-    weights: dict[str, float] = {}
-    subject = _Subject(recent)
-    seen, most, best = 0.0, 0.0, None
+def _best_start(channel: int, complaints: Sequence[Complaint], recent: Recent, usual: Usual) -> Spike | None:
+    """Widens the window back in time from the newest complaint."""
+    end = complaints[0].time
+    crowd = _Crowd(frozenset[str]().union(*(c.terms for c in complaints if c.time > end - FRESH)), recent)
+    best, weighed = None, 0
     for count, complaint in enumerate(complaints, 1):
-        before = weights.get(complaint.person, 0)
-        if complaint.weight > before:
-            weights[complaint.person] = complaint.weight
-            seen += complaint.weight - before
-        shared = subject.add(complaint.person, complaint.terms & terms, len(weights))
-        if len(weights) < LEAST_PEOPLE:
+        crowd.add(complaint)
+        if crowd.people < LEAST_PEOPLE or count < min(_WIDENING * weighed, len(complaints)):
             continue
-        length = max(now - complaint.time, _SHORTEST)
-        expected = usual.expected(length, recent.calm_voices(channel, now - length, now))
-        evidence = surprise(seen, expected, usual.firmness) + _SUBJECT_WEIGHT * shared
-        if evidence > most:
-            most, best = evidence, Spike(evidence, channel, complaints[:count], seen / expected, subject.term)
+        weighed, length = count, max(end - complaint.time, _SHORTEST)
+        expected = usual.expected(length, recent.calm_voices(channel, end - length, end))
+        shared, term = crowd.subject()
+        evidence = surprise(crowd.weight, expected, usual.firmness) + _SUBJECT_WEIGHT * shared
+        if best is None or evidence > best.evidence:
+            best = Spike(evidence, channel, complaints[:count], crowd.weight / expected, term)
     return best
 
 
-class _Subject:
-    """The word that a growing set of complaints most surprisingly shares."""
+class _Crowd:
+    """A growing set of complaints, in which each person counts once, by their clearest."""
 
-    def __init__(self, recent: Recent) -> None:
-        self.term: str | None = None
-        self._recent = recent
+    def __init__(self, terms: frozenset[str], recent: Recent) -> None:
+        """Only `terms` can be its subject."""
+        self.weight = 0.0
+        self._terms, self._recent, self._outside = terms, recent, len(recent)
+        self._weights: dict[str, float] = {}
         self._users: defaultdict[str, list[str]] = defaultdict(list)
-        self._outside = len(recent)
+        self._rivals: set[str] = set()
 
-    def add(self, person: str, terms: frozenset[str], people: int) -> float:
-        """The evidence for the best term, now that `people` have complained."""
+    @property
+    def people(self) -> int:
+        return len(self._weights)
+
+    def add(self, complaint: Complaint) -> None:
+        person = complaint.person
+        if (gain := complaint.weight - self._weights.get(person, 0)) > 0:
+            self._weights[person] = complaint.weight
+            self.weight += gain
         self._outside -= 1
-        rivals = [self.term] if self.term else []
-        for term in terms:
+        for term in complaint.terms & self._terms:
             self._users[term].append(person)
-            if len(self._users[term]) > 2:
-                rivals.append(term)
-        if not rivals:
-            return 0.0
-        evidence, term = max((self._evidence(term, people), term) for term in rivals)
-        self.term = term if evidence else None
-        return evidence
+            if len(self._users[term]) > _CONVERSATION:
+                self._rivals.add(term)
 
-    def _evidence(self, term: str, people: int) -> float:
+    def subject(self) -> tuple[float, str | None]:
+        """The evidence that they share a word, and the word. One that loses must be used again to win."""
+        evidence, term = max(((self._evidence(term), term) for term in self._rivals), default=(0.0, ""))
+        self._rivals = {term} if evidence else set()
+        return evidence, term if evidence else None
+
+    def _evidence(self, term: str) -> float:
         users = self._users[term]
-        if (distinct := len(set(users))) < 3:
-            return 0.0
-        share = (self._recent.holders[term] - len(users) + _PRIOR_HOLDERS) / (
-            self._outside + _PRIOR_COMPLAINTS
-        )
-        # The first to use a word only names it. The evidence is in how many others do.
-        return surprise(distinct - 1, share * (people - 1), _SUBJECT_FIRMNESS)
+        others = self._recent.holders[term] - len(users)
+        share = (others + _PRIOR_HOLDERS) / (self._outside + _PRIOR_COMPLAINTS)
+        seen = sum(map(self._weights.__getitem__, set(users)))
+        return surprise(seen - _CONVERSATION, share * self.weight, _SUBJECT_FIRMNESS)

@@ -22,8 +22,8 @@ Tallies = NDArray[np.float64]
 
 # How much an hour counts, by how long ago it ended: 23 hours is the coming hour yesterday.
 _ALIKE = np.array([0.5, *[0] * 21, 0.5, 1])
-# A channel without a past is taken to have had one unhappy voice to five calm ones.
-_PRIOR_ODDS, _PRIOR_VOICES = 0.2, 30
+# A channel without a past is taken to have had one unhappy voice to six calm ones.
+_PRIOR_ODDS, _PRIOR_VOICES = 1 / 6, 30
 # In a channel for bug reports, a few calm answers don't explain a crowd of complaints.
 _MOST_ODDS = 0.6
 # A rare event is not an impossible one. Unhappy people an hour.
@@ -31,7 +31,7 @@ _LEAST_RATE = 0.5
 # Trouble that comes at the same hour on more days than this is routine, like a nightly restart.
 _ROUTINE_DAYS = 3
 # The shape of the gamma distribution by which rates wander, without a past and with a long one.
-_LOOSEST, _FIRMEST = 2.0, 12.0
+_LOOSEST, _FIRMEST = 4.0, 16.0
 
 
 class Usual(NamedTuple):
@@ -76,7 +76,7 @@ def learn(tallies: Tallies, hour: float, troubled: Iterable[tuple[float, float]]
     # One average hour is added to those at this time of day, of which the first day has few.
     rates = np.maximum((alike @ unhappy + average) / (alike.sum() + 1), _LEAST_RATE)
     odds = (unhappy.sum(axis=0) + _PRIOR_ODDS * _PRIOR_VOICES) / (calm.sum(axis=0) + _PRIOR_VOICES)
-    firmness = min(_LOOSEST + len(hours) / 4, _FIRMEST)
+    firmness = min(_LOOSEST + len(hours) / 2, _FIRMEST)
     return {
         channel: Usual(float(rate), min(float(own_odds), _MOST_ODDS), firmness)
         for channel, rate, own_odds in zip([EVERYWHERE, *channels.tolist()], rates, odds, strict=True)

@@ -26,6 +26,7 @@ from chatvane.document import (
     Tone,
 )
 from chatvane.errors import ChatvaneError
+from chatvane.pipeline import health
 from chatvane.records import DAY, HOUR, MINUTE, Mark, Post
 from chatvane.store import alerts, complaints
 from chatvane.store import marks as stored_marks
@@ -63,8 +64,9 @@ def run(ctx: Context, number: int | None = None, action: str | None = None) -> R
         return Result({"alerts": []}, ctx.document("No alert to show", [Text(text)], dated=False), ok=False)
     if action:
         seen = seen._replace(alert=_respond(ctx, seen.alert, action))
-    heading, tone = _state(seen.alert)
-    blocks = [*_standing(seen, ctx.now), _figures(ctx, seen), *_cause(ctx, seen)]
+    gaps = _gaps(ctx, seen)
+    heading, tone = _state(seen.alert, blind=bool(gaps))
+    blocks = [*_standing(ctx, seen), *gaps, _figures(ctx, seen), *_cause(ctx, seen)]
     blocks += [Quotes(_quotes(seen)[:3]), _chart(ctx, seen), *_buttons(seen.alert, ctx.now)]
     document = ctx.document(f"{heading}: {seen.title}", blocks, tone, dated=False)
     return Result({"alerts": [_data(seen)]}, document)
@@ -121,15 +123,23 @@ def _respond(ctx: Context, alert: Alert, action: str) -> Alert:
     return alert
 
 
-def _state(alert: Alert) -> tuple[str, Tone]:
+def _gaps(ctx: Context, seen: _Seen) -> list[Text]:
+    """What the bot missed in the silence that it took for the end."""
+    if seen.alert.ended is None or seen.alert.dismissed:
+        return []
+    silence = ctx.scope.between(seen.posts[-1].time, seen.alert.ended)
+    return [Text(gap, "warning") for gap in health.gaps(ctx.db, silence, ctx.zone)]
+
+
+def _state(alert: Alert, *, blind: bool) -> tuple[str, Tone]:
     if alert.dismissed:
         return "Not a problem", "neutral"
     if alert.ended:
-        return "Back to usual", "good"
+        return ("May not be over", "warning") if blind else ("Back to usual", "good")
     return "Getting worse" if alert.told > alert.raised else "Alert", "bad"
 
 
-def _standing(seen: _Seen, now: float) -> Iterator[Block]:
+def _standing(ctx: Context, seen: _Seen) -> Iterator[Block]:
     alert = seen.alert
     if alert.dismissed:
         yield Text("Staff marked this as no problem. It notifies nobody again, and digests leave it out.")
@@ -138,7 +148,7 @@ def _standing(seen: _Seen, now: float) -> Iterator[Block]:
         last = seen.posts[-1].time
         lasted = wording.duration(max(last - seen.posts[0].time, 2 * MINUTE))
         yield Text([f"Complaints died down after {lasted}. The last came at ", Moment(last), "."])
-    elif alert.quiet_until > now:
+    elif alert.quiet_until > ctx.now:
         yield Text(["Snoozed until ", Moment(alert.quiet_until), "."])
     if alert.acknowledged:
         yield Text(["Acknowledged at ", Moment(alert.acknowledged), "."])

@@ -4,14 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from chatvane.records import Scope
+from chatvane.records import HOUR, Scope
 from chatvane.store.database import Database
 from chatvane.store.posts import PERSON, within
-from chatvane_analytics.spikes.recent import LEAST_WEIGHT, Complaint
+from chatvane_analytics.spikes.recent import CHATTY, LEAST_CHANCE, Complaint
 from chatvane_analytics.spikes.usual import TURN, VOICE, Voices
 from chatvane_analytics.words import stems
 
-_WEIGHT = "max(complaint, problem)"
+_CHANCE = "max(complaint, problem)"
+_CHATTED = f"""(SELECT count(*) FROM (SELECT 1 FROM messages before WHERE before.bot = 0
+    AND before.author = messages.author AND before.place = messages.place
+    AND before.time >= messages.time - {HOUR} AND before.time < messages.time LIMIT {CHATTY}))"""
+_WEIGHT = f"{_CHANCE} / (1 + {_CHATTED} / {CHATTY:.1f})"
 _CHANNEL = "(SELECT coalesce(parent, places.pk) FROM places WHERE places.pk = place)"
 _HEARD = "label IS NOT NULL AND NOT staff"
 
@@ -23,8 +27,8 @@ def read(
     inside, bounds = within(scope)
     rows = db.execute(
         f"""SELECT pk, time, {_CHANNEL}, {PERSON}, {_WEIGHT}, text FROM messages
-        WHERE {inside} AND {_HEARD} AND {_WEIGHT} >= ? AND {condition} ORDER BY time DESC, pk DESC LIMIT ?""",
-        [*bounds, LEAST_WEIGHT, *values, limit],
+        WHERE {inside} AND {_HEARD} AND {_CHANCE} >= ? AND {condition} ORDER BY time DESC, pk DESC LIMIT ?""",
+        [*bounds, LEAST_CHANCE, *values, limit],
     ).fetchall()
     return [Complaint._make((*row[:5], frozenset(stems(row[5])))) for row in reversed(rows)]
 
@@ -32,9 +36,9 @@ def read(
 def voices(db: Database, scope: Scope) -> Voices:
     inside, bounds = within(scope)
     rows = db.execute(
-        f"""SELECT min(time), {_CHANNEL} AS channel, max(iif({_WEIGHT} >= ?1, {_WEIGHT}, 0)) FROM messages
+        f"""SELECT min(time), {_CHANNEL} AS channel, max(iif({_CHANCE} >= ?1, {_WEIGHT}, 0)) FROM messages
         WHERE {inside} AND {_HEARD}
-        GROUP BY CAST(time / {TURN} AS INTEGER), channel, {PERSON}, {_WEIGHT} >= ?1 ORDER BY 1""",
-        [LEAST_WEIGHT, *bounds],
+        GROUP BY CAST(time / {TURN} AS INTEGER), channel, {PERSON}, {_CHANCE} >= ?1 ORDER BY 1""",
+        [LEAST_CHANCE, *bounds],
     )
     return np.fromiter(rows, VOICE)
