@@ -66,3 +66,7 @@ owns_up = _cue(
       |reproduce\w*|logged|outage|workaround|roll\w*\ back)\b"""
 )
 """Staff admit to a fault, or say that it is mended."""
+wishes = _cue(
+    r"""\b(?:please|pls|plz|wish|request\w*|suggest\w*|feature|option|ability|add\w*|support|needs?|should|want
+      |(?:would|it'd|i'd)\ (?:\w+\ )?(?:be|love|like)|(?:can|could)\ (?:we|you)|any\ (?:chance|plans?))\b"""
+)

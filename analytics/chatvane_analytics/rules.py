@@ -1,6 +1,7 @@
 """Association rules over messages, less those that are trivial, redundant or down to chance."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import pairwise
@@ -21,17 +22,18 @@ _RAREST = 4000
 _LEAST_CONFIDENCE = 0.15
 # Any word goes two or three times as often with a community's commonest words, which is no news.
 _LEAST_LIFT = {"mood": 2, "word": 5}
-# The share of each sort's rules that may be luck, and the chance that a second condition helps by luck.
-_FALSE_SHARE, _CHANCE_OF_GAIN = 0.02, 0.01
+# The share of each family's rules that may be luck, and the chance that a second condition helps by luck.
+_FALSE_SHARE, _CHANCE_OF_GAIN = 0.05, 0.01
 _ASKING = "request feature option ability suggest add support implement allow absolutely"
 # Two words that stand side by side in this share of their messages are one name, as "solar panel" is.
 _ONE_NAME = 0.3
 # A rule is dropped when more than this share of its messages are under a stronger one.
 _MOST_OVERLAP = 0.5
-# Of each sort, only the surest are compared with each other, which is quadratic.
+# Of each family, only the surest are compared with each other, which is quadratic.
 _MOST_JUDGED = 500
 
 Rows = NDArray[np.int32]
+_Judged = tuple[float, itemsets.Itemset, int]
 
 
 class Thing(NamedTuple):
@@ -74,30 +76,21 @@ class Miner:
         self._holders = counts.tocsc()
         self._counts = itemsets.frequent(self._holders, least_count(len(baskets)), 3)
         self._people = np.unique([basket.person for basket in baskets], return_inverse=True)[1]
-        self._sizes = (2 * np.log2(np.diff(counts.indptr) + 1)).astype(int)
+        self._sizes = np.array([len(basket.words).bit_length() for basket in baskets])
         self._rates = cache(self._rates_by_size)
 
     def rules(self) -> list[Rule]:
         """Those about moods, then pairs of words; the surest first."""
-        candidates = list(self._candidates())
-        kept: list[Rule] = []
-        for sort in _LEAST_LIFT:
-            tried = ((given, then) for given, then in candidates if self._things[then].sort == sort)
-            judged = sorted((self._chance(given, then), given, then) for given, then in tried)
-            # Benjamini and Hochberg's procedure, as thousands of rules are tried.
-            sure = (
-                nth
-                for nth, (chance, *_) in enumerate(judged, 1)
-                if chance * len(judged) <= nth * _FALSE_SHARE
-            )
-            stronger = len(kept)
-            for _, given, then in judged[: min(max(sure, default=0), _MOST_JUDGED)]:
-                rule = self._rule(given, then)
-                if not self._is_one_name(rule) and not any(
-                    _repeats(rule, other) for other in kept[stronger:]
-                ):
-                    kept.append(rule)
-        return kept
+        families = defaultdict(list)
+        for given, then in self._candidates():
+            families[self._things[then].sort, len(given)].append((self._chance(given, then), given, then))
+        kept: defaultdict[str, list[Rule]] = defaultdict(list)
+        for _, given, then in sorted(judged for family in families.values() for judged in _sure(family)):
+            rule = self._rule(given, then)
+            stronger = kept[rule.then.sort]
+            if not self._is_one_name(rule) and not any(_repeats(rule, other) for other in stronger):
+                stronger.append(rule)
+        return kept["mood"] + kept["word"]
 
     def _candidates(self) -> Iterator[tuple[itemsets.Itemset, int]]:
         """Subjects that lead to a mood, and pairs of words."""
@@ -158,6 +151,13 @@ class Miner:
     def _rates_by_size(self, item: int) -> NDArray[np.float64]:
         baskets = np.bincount(self._sizes)
         return np.bincount(self._sizes[self._rows(item)], minlength=len(baskets)) / np.maximum(baskets, 1)
+
+
+def _sure(family: list[_Judged]) -> list[_Judged]:
+    """Benjamini and Hochberg's procedure, as thousands of rules are tried."""
+    ranked = sorted(family)
+    passing = (nth for nth, judged in enumerate(ranked, 1) if judged[0] * len(ranked) <= nth * _FALSE_SHARE)
+    return ranked[: min(max(passing, default=0), _MOST_JUDGED)]
 
 
 def _tail(hits: int, rate: float, usual: float) -> float:

@@ -13,8 +13,10 @@ _CLUSTERS = 10
 _MOST_FITTED = 10_000
 # Days with a message that make a habit.
 _HABIT = 2.5
-# Periods of silence after which a habit is at risk, and after which a visitor has gone.
-_DRIFTING, _GONE = 0.5, 0.8
+# Periods of silence after which a habit is at risk, a visitor has gone, and a habit is lost.
+_DRIFTING, _GONE, _LOST = 0.5, 0.8, 2
+# As a logarithm: champions have a third or more of the top members' days times value.
+_NEAR_THE_TOP = 1.1
 
 
 class Member(NamedTuple):
@@ -45,11 +47,10 @@ class Segments:
         self._model = KMeans(clusters, n_init=5, random_state=0).fit(points / self._scale)
         silent, log_days, log_value = (self._model.cluster_centers_ * self._scale).T
         habit, present = np.exp(log_days) >= _HABIT, silent <= _DRIFTING
-        # Champions have two fifths or more of the leading cluster's days and value, on average.
-        standing = log_days + log_value
-        leading = standing >= standing[present].max(initial=0) - 2 * np.log(2.5)
+        # Measured from the top twentieth of members, not the top cluster, which may be two or three people.
+        leading = log_days + log_value >= np.quantile(points[:, 1:].sum(axis=1), 0.95) - _NEAR_THE_TOP
         self._names: list[Name] = np.select(
-            [habit & present & leading, habit & ~present, silent > _GONE],
+            [habit & present & leading, habit & ~present & (silent < _LOST), silent > _GONE],
             ["champions", "at risk", "hibernating"],
             "regulars",
         ).tolist()

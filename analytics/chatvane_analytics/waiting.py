@@ -1,16 +1,15 @@
 """Telling from the shape of a conversation whether somebody who asked for help has had an answer."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
 from chatvane_analytics import cues
-from chatvane_analytics.stopwords import TOO_VAGUE
 from chatvane_analytics.topics.conversation import is_me_too, is_reply, subject_words
-from chatvane_analytics.words import prose, stems
+from chatvane_analytics.words import prose, vague_stems
 
 _MINUTE, _HOUR = 60, 3600
 # One person's messages this close together are one turn, and a reply to any of them answers it.
@@ -21,14 +20,15 @@ _TALK_SECONDS, _TALK_MESSAGES = 3 * _HOUR, 6
 _LATER_MESSAGES, _LATER_SECONDS = 25, 7 * 24 * _HOUR
 _OWN_MESSAGES = 4
 _ENDING = 400
+# An issue is known by the words that this share of its reports hold.
+_SHARED = 0.2
 # The first thing that anybody says this soon after a question is taken to answer it.
 _PROMPT_SECONDS = 20 * _HOUR
 
 # A report that asks nothing needs the model to be this sure, or it is only a remark.
-_SURE_PROBLEM = 0.75
+SURE_PROBLEM = 0.75
 
 _MENTION = re.compile(r"<@!?\d|(?<!\w)@\w")
-_VAGUE = frozenset(stems(" ".join(TOO_VAGUE)))
 
 
 class Line(NamedTuple):
@@ -79,15 +79,18 @@ class Chat:
             if line.reply_to is not None:
                 self._replies[line.reply_to].append(line)
 
+    def openings(self) -> list[Line]:
+        """The questions and problem reports that ask the room for help, bumps included."""
+        return [line for lines in self._places.values() for line in lines if self._opens(line)]
+
     def asks(self) -> list[Ask]:
         """Oldest first. A bump belongs to the ask that it repeats."""
         found = []
-        for lines in self._places.values():
-            covered: set[int] = set()
-            for line in lines:
-                if line.pk not in covered and self._opens(line):
-                    found.append(self.follow(line))
-                    covered.update(own.pk for own in self._turn(line))
+        covered: set[int] = set()
+        for line in self.openings():
+            if line.pk not in covered:
+                found.append(self.follow(line))
+                covered.update(own.pk for own in self._turn(line))
         return sorted(found, key=lambda ask: (ask.line.time, ask.line.pk))
 
     def follow(self, line: Line) -> Ask:
@@ -96,17 +99,18 @@ class Chat:
         heard = {other.pk: other for other in (*self._direct(turn), *self._indirect(line, turn))}
         for other in sorted(heard.values(), key=lambda other: other.time):
             if other.person != line.person:
-                (ask.echoes if is_me_too(other.text) and not other.staff else ask.answers).append(other)
+                (ask.echoes if _echoes(other) else ask.answers).append(other)
         own = [later for later in self._after(line) if later.person == line.person][:_OWN_MESSAGES]
         ask.settled = any(self._settles(later, line) for later in own)
         return ask
 
     def _settles(self, later: Line, line: Line) -> bool:
         """Thanks with nobody to thank mean an answer that was deleted, or given in private."""
-        if cues.settles(later.text) or later.orphan:
-            return True
-        soon = later.time - line.time <= _TALK_SECONDS
-        return later.kind == "other" and (cues.thanks(later.text) or (soon and cues.acknowledges(later.text)))
+        gap = later.time - line.time
+        if cues.settles(later.text) or (later.kind == "other" and cues.thanks(later.text)):
+            return gap <= _LATER_SECONDS or line.pk in self._openers
+        takes_up = later.orphan or (later.kind == "other" and cues.acknowledges(later.text))
+        return takes_up and gap <= (_PROMPT_SECONDS if later.orphan else _TALK_SECONDS)
 
     def _opens(self, line: Line) -> bool:
         """Whether it asks the room for help, as opposed to carrying on a conversation."""
@@ -116,15 +120,15 @@ class Chat:
         if line.pk in self._openers:
             # An announcement or a proposal may hold a question too, but it doesn't end on one.
             asks = cues.asks(text[-_ENDING:]) or cues.asks_the_room(text)
-            return bool(_subject(text)) and (asks or line.problem >= _SURE_PROBLEM)
+            return bool(_subject(text)) and (asks or line.problem >= SURE_PROBLEM)
         if line.reply_to is not None or not _subject(text):
             return False
         if cues.asks_the_room(text):
             return not (self._talking(line) and cues.carries_on(text))
-        if cues.settles(text) or is_me_too(text):
+        if cues.settles(text) or _echoes(line):
             return False
         if not self._before(line):
-            return cues.asks(text) or line.problem >= _SURE_PROBLEM
+            return cues.asks(text) or line.problem >= SURE_PROBLEM
         return not self._talking(line) and not cues.carries_on(text) and self._stands_alone(line)
 
     def _stands_alone(self, line: Line) -> bool:
@@ -134,7 +138,7 @@ class Chat:
         if not fresh and (line.foreign or len(_subject(text) - _subject(last.text)) < 2):
             return False
         if not (cues.asks(text) if line.foreign else cues.asks_plainly(text)):
-            return line.problem >= _SURE_PROBLEM and not cues.answers(text)
+            return line.problem >= SURE_PROBLEM and not cues.answers(text)
         if cues.speaks_of_self(text):
             return line.kind == "problem" or not cues.speaks_to_one(text)
         return not (cues.speaks_to_one(text) or _MENTION.search(text))
@@ -204,7 +208,11 @@ class Chat:
                 answers = floor = floor and (own_thread or other.orphan or shared > 1)
             elif self._opens(other) and not (addressed and shared):
                 answers = floor = False
-            elif other.problem >= _SURE_PROBLEM and not (addressed or is_me_too(other.text)):
+            elif (
+                other.kind == "problem"
+                and (shared > 1 or other.problem >= SURE_PROBLEM)
+                and not (addressed or _echoes(other) or other.staff)
+            ):
                 answers = False
             else:
                 fits = (
@@ -225,6 +233,19 @@ class Chat:
         return not elsewhere and (is_reply(other.text) or not prose(other.text))
 
 
+def _echoes(line: Line) -> bool:
+    same = line.kind == "problem" and line.text[:5].lower() == "same "
+    return not line.staff and (same or is_me_too(line.text))
+
+
 @lru_cache(maxsize=1024)
 def _subject(text: str) -> frozenset[str]:
-    return frozenset(subject_words(text)) - _VAGUE
+    return frozenset(subject_words(text)) - vague_stems()
+
+
+def announcement(reports: Sequence[str], staff: Iterable[Line]) -> Line | None:
+    """The last message in which staff own up to what these reports share, wherever they wrote it."""
+    held = Counter(word for text in reports for word in _subject(text))
+    shared = {word for word, count in held.items() if count >= max(2, _SHARED * len(reports))}
+    about = (line for line in staff if len(shared & _subject(line.text)) >= max(min(2, len(shared)), 1))
+    return max((line for line in about if cues.owns_up(line.text)), key=lambda line: line.time, default=None)

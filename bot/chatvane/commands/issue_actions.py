@@ -1,20 +1,22 @@
 """What to do about the window's issues: fix one, reply to one, decide on a request, or announce a fix."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from chatvane import wording
-from chatvane.commands import evidence
+from chatvane.commands import evidence, issues, unanswered
 from chatvane.commands.context import Context
 from chatvane.document import Tone
-from chatvane.pipeline import issues
 from chatvane.pipeline.issues import Issue
 from chatvane.pipeline.questions import Conversations
 from chatvane.records import DAY, HOUR, Mark, Post
 from chatvane.store import marks
-from chatvane_analytics.words import stems
+from chatvane_analytics import cues
+from chatvane_analytics.topics.conversation import is_me_too
+from chatvane_analytics.waiting import SURE_PROBLEM
 
-_FEWEST_PEOPLE = 3
+_FEWEST_PEOPLE, _MANY_REACTIONS = 3, 8
 _MOST_PROBLEMS = 2
 # A fix has held once it is this old and this many reports would have come at the earlier rate: by
 # Poisson's law, chance then gives such a silence once in twenty times.
@@ -34,8 +36,8 @@ class Action(NamedTuple):
     issue: int | None = None
 
 
-def find(ctx: Context, chat: Conversations) -> Iterator[Action]:
-    found = [issue for issue in issues.find(ctx.db, ctx.config, ctx.scope).issues if issue.status != "muted"]
+def find(ctx: Context) -> Iterator[Action]:
+    found = [issue for issue in issues.findings(ctx).issues if issue.status != "muted"]
     recorded = marks.read(ctx.db, ctx.scope)
     problems = []
     for issue in found:
@@ -46,22 +48,32 @@ def find(ctx: Context, chat: Conversations) -> Iterator[Action]:
         elif issue.kind == "problem" and issue.open and _pressing(ctx, issue):
             problems.append(issue)
     problems.sort(key=lambda issue: -issue.people)
-    yield from (_fix(issue, chat) for issue in problems[:_MOST_PROBLEMS])
+    yield from (_fix(issue, unanswered.conversations(ctx)) for issue in problems[:_MOST_PROBLEMS])
     requests = (issue for issue in found if issue.kind == "request" and issue.listed)
-    if wanted := next(
-        (issue for issue in requests if issue.reach > _FEWEST_PEOPLE and issue.people > 1), None
-    ):
-        yield _decide(wanted)
+    backed = (issue for issue in requests if _well_founded(issue) or issue.reactions >= _MANY_REACTIONS)
+    yield from map(_decide, islice(backed, 1))
 
 
 def _pressing(ctx: Context, issue: Issue) -> bool:
-    if issue.people < _FEWEST_PEOPLE or issue.status == "fading":
+    if issue.status == "fading" or not _well_founded(issue):
         return False
     return ctx.scope.until - issue.posts[-1].time < max(_STALE, ctx.scope.length / 2)
 
 
+def _well_founded(issue: Issue) -> bool:
+    """Three doubtful reports are often three remarks that share a word."""
+    return len({post.person for post in issue.posts if not _doubtful(post)}) >= _FEWEST_PEOPLE
+
+
+def _doubtful(post: Post) -> bool:
+    if is_me_too(post.text):
+        return False
+    return not cues.wishes(post.text) if post.kind == "request" else post.problem < SURE_PROBLEM
+
+
 def _evidence(issue: Issue) -> list[Post]:
-    return list(dict.fromkeys([*issue.typical, *issue.posts]))
+    reports = sorted(issue.typical, key=_doubtful)
+    return list(dict.fromkeys([*reports, *issue.posts]))
 
 
 def _reopen(ctx: Context, issue: Issue) -> Action:
@@ -77,21 +89,17 @@ def _reopen(ctx: Context, issue: Issue) -> Action:
 
 def _fix(issue: Issue, chat: Conversations) -> Action:
     trend = {"new": "It is new", "rising": f"It is up from {issue.people_before}"}.get(issue.status)
-    trend = trend or f"{wording.people(issue.people_before)} did in the period before"
+    trend = (
+        trend
+        or f"{wording.people(issue.people_before) if issue.people_before else 'Nobody'} did in the period before"
+    )
     detail = f"{wording.people(issue.people)} reported it in {evidence.where(issue.posts)}. {trend}"
-    ignored = all(map(chat.lacks_staff_reply, issue.posts)) and not _addressed(issue, chat)
+    ignored = all(map(chat.lacks_staff_reply, issue.posts)) and chat.announced(issue.typical) is None
     detail += f"{', and no staff member has replied' if ignored else ''}. Issue {issue.number}."
     title = f"{'Reply about' if ignored else 'Look into'} “{issue.title}”"
     return Action(
         "reply" if ignored else "fix", title, detail, issue.people, _evidence(issue), "bad", issue.number
     )
-
-
-def _addressed(issue: Issue, chat: Conversations) -> bool:
-    """Whether staff have spoken of it anywhere, as in an announcement."""
-    subject = set(stems(issue.title))
-    later = (line for line in chat.staff_lines() if line.time >= issue.first_seen)
-    return any(2 * len(subject.intersection(stems(line.text))) >= len(subject) for line in later)
 
 
 def _decide(issue: Issue) -> Action:

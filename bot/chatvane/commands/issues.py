@@ -42,7 +42,7 @@ def run(
 
 def find(ctx: Context) -> list[Issue]:
     """The open issues that were reported in the window, the widest reach first."""
-    return [issue for issue in _findings(ctx).issues if issue.listed]
+    return [issue for issue in findings(ctx).issues if issue.listed]
 
 
 def items(ctx: Context, kind: Kind, limit: int) -> list[Item]:
@@ -72,7 +72,7 @@ def item(issue: Issue) -> Item:
 
 
 @once
-def _findings(ctx: Context) -> issues.Findings:
+def findings(ctx: Context) -> issues.Findings:
     return issues.find(ctx.db, ctx.config, ctx.scope)
 
 
@@ -82,7 +82,7 @@ def _of_kind(found: Sequence[Issue], kind: Kind) -> list[Issue]:
 
 
 def _list(ctx: Context, *, everything: bool) -> Result:
-    found = _findings(ctx)
+    found = findings(ctx)
     listed = [issue for issue in found.issues if issue.listed]
     closed = [issue for issue in found.issues if not issue.open]
     blocks: list[Block] = []
@@ -113,7 +113,7 @@ def _list(ctx: Context, *, everything: bool) -> Result:
 
 
 def _show(ctx: Context, number: int) -> Result:
-    found = _findings(ctx).issues
+    found = findings(ctx).issues
     issue = next((issue for issue in found if issue.number == number), None)
     if issue is None:
         raise ChatvaneError(f"Nobody reported issue {number} in this window. Choose an earlier `since`.")
@@ -122,7 +122,7 @@ def _show(ctx: Context, number: int) -> Result:
     buttons = [
         Button(label, "issues", {"action": action, "number": number}) for label, action in actions.items()
     ]
-    blocks = [Text(shown.detail), Quotes(shown.quotes), Buttons(buttons)]
+    blocks: list[Block] = [Text(shown.detail), Quotes(shown.quotes), Buttons(buttons)]
     return Result({"issues": [_as_json(issue)]}, ctx.document(str(shown.title), blocks, shown.tone))
 
 

@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 
 from chatvane import wording
 from chatvane.commands import evidence, issue_actions, unanswered
-from chatvane.commands.context import Context, Result
+from chatvane.commands.context import Context, Result, once
 from chatvane.commands.issue_actions import Action
 from chatvane.document import Block, Item, Items, Text
-from chatvane.pipeline.questions import Conversations, Question
-from chatvane.records import DAY
+from chatvane.records import DAY, Post
 from chatvane.store import activity, posts
 from chatvane.store import issues as stored_issues
-from chatvane_analytics import newcomers
+from chatvane_analytics import newcomers, repeats
 from chatvane_analytics.mood import FEW_VOICES
-from chatvane_analytics.topics import titles
+from chatvane_analytics.topics.conversation import subject_words
 
 _MOST = 5
 # Repeats and newcomers are too few in one week, so they are counted over at least this long.
@@ -38,55 +37,58 @@ def items(ctx: Context, limit: int) -> list[Item]:
     return list(map(_item, find(ctx)[:limit]))
 
 
+@once
 def find(ctx: Context) -> list[Action]:
     """Every action that has evidence, the most people first."""
-    longer = ctx.scope.between(min(ctx.scope.since, ctx.scope.until - _LOOK_BACK), ctx.scope.until)
-    chat = unanswered.conversations(ctx.within(longer))
-    actions = list(issue_actions.find(ctx, chat))
+    actions = list(issue_actions.find(ctx))
     covered = {post.pk for action in actions for post in action.posts}
-    actions += [*_answer(ctx, chat, covered), *_pin(ctx, chat, longer.length), *_welcome(ctx, chat)]
+    actions += [*_answer(ctx, covered), *_pin(ctx), *_welcome(ctx)]
     return sorted(actions, key=lambda action: -action.people)
 
 
-def _answer(ctx: Context, chat: Conversations, covered: set[int]) -> Iterator[Action]:
-    groups = [g for g in unanswered.find(ctx, chat) if covered.isdisjoint(post.pk for post in g.posts)]
+def _answer(ctx: Context, covered: set[int]) -> Iterator[Action]:
+    groups = [group for group in unanswered.find(ctx) if covered.isdisjoint(post.pk for post in group.posts)]
     if not groups:
         return
     people = len(set().union(*(group.people for group in groups)))
-    waiting = [group.posts[0] for group in sorted(groups, key=lambda group: -len(group.people))]
+    # The newest problems lead: they are the ones that an answer can still help.
+    ranked = sorted(groups, key=lambda g: (len(g.people), g.posts[0].kind == "problem", g.posts[0].time))
+    waiting = [group.posts[0] for group in reversed(ranked)]
     title = f"Answer {wording.count(len(groups), 'waiting question')} in {evidence.where(waiting)}"
-    detail = (
-        f"{wording.people(people)} with no reply, for up to {unanswered.waited(ctx, groups[0].posts[0])}."
+    longest = unanswered.waited(ctx, groups[0].posts[0])
+    yield Action(
+        "answer", title, f"{wording.people(people)} with no reply, for up to {longest}.", people, waiting
     )
-    yield Action("answer", title, detail + " `unanswered` lists them." * (len(groups) > 3), people, waiting)
 
 
-def _pin(ctx: Context, chat: Conversations, length: float) -> Iterator[Action]:
-    def askers(same: Sequence[Question]) -> int:
-        return len({question.post.person for question in same})
+def _pin(ctx: Context) -> Iterator[Action]:
+    def askers(same: Sequence[Post]) -> int:
+        return len({post.person for post in same})
 
-    groups = chat.repeats([question for question in chat.questions if question.post.kind == "question"])
-    current = (same for same in groups if any(q.post.time > ctx.scope.since for q in same))
-    same = max(current, key=askers, default=[])
-    if askers(same) < _FEWEST_ASKERS:
-        return
-    asked = [question.post for question in same]
-    subject = titles.symptom([post.text for post in asked], [post.person for post in asked])
-    detail = f"{wording.people(askers(same))} asked this in {wording.duration(length)}, in {evidence.where(asked)}."
-    yield Action("pin", f"Pin an answer to “{subject}”", detail, askers(same), asked)
+    longer = ctx.scope.between(min(ctx.scope.since, ctx.scope.until - _LOOK_BACK), ctx.scope.until)
+    groups = unanswered.conversations(ctx.within(longer)).frequent(_FEWEST_ASKERS)
+    current = (same for same in groups if any(post.time > ctx.scope.since for post in same))
+    if asked := max(current, key=askers, default=None):
+        span, where = wording.duration(longer.length), evidence.where(asked)
+        detail = f"{wording.people(askers(asked))} asked this in {span}, in {where}."
+        title = f"Pin an answer to “{repeats.wording([post.text for post in asked])}”"
+        yield Action("pin", title, detail, askers(asked), asked)
 
 
-def _welcome(ctx: Context, chat: Conversations) -> Iterator[Action]:
+def _welcome(ctx: Context) -> Iterator[Action]:
     end = ctx.scope.until - _STAY
     start = min(ctx.scope.since, end - _LOOK_BACK)
     history = ctx.scope.between(start - _UNSEEN, ctx.scope.until)
     oldest, _ = posts.extent(ctx.db, history) or (end, end)
     # Where the archive begins, everybody looks new.
     arrivals = activity.arrivals(ctx.db, history, max(start, oldest + 2 * _STAY), _STAY)
-    leak = newcomers.worst_leak([arrival for arrival in arrivals if arrival.time <= end])
+    # Somebody who came only to greet, or to use a bot, never meant to stay.
+    read = posts.by_pk(ctx.db, history.between(start, end), (arrival.pk for arrival in arrivals))
+    spoke = {post.pk: post for post in read if subject_words(post.text)}
+    leak = newcomers.worst_leak([arrival for arrival in arrivals if arrival.pk in spoke])
     if leak is None:
         return
-    firsts = posts.by_pk(ctx.db, history, (arrival.pk for arrival in leak.lost))[::-1]
+    firsts = sorted((spoke[arrival.pk] for arrival in leak.lost), key=lambda post: -post.time)
     detail = (
         f"{leak.here.people} of {wording.people(leak.here.among)} who first wrote there came back within a "
         f"week, against {leak.elsewhere.value:.0%} elsewhere."

@@ -1,5 +1,6 @@
 """What comes up together, and with complaints."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from chatvane import wording
@@ -18,6 +19,7 @@ MOST_POSTS = 100_000
 _MOST_WITH_TOPICS = 10_000
 # From this many words, the same words from two people are a paste.
 _PASTE = 8
+_HUGE_LIFT = 10
 _SECTIONS: tuple[tuple[str, tuple[str, ...], int, Tone], ...] = (
     ("With complaints", ("problem", "unhappy"), 5, "bad"),
     ("With requests", ("request",), 2, "neutral"),
@@ -71,8 +73,8 @@ def _section(rule: Rule) -> str | None:
 
 
 def _merit(rule: Rule) -> float:
-    """The people beyond those whom the usual rate would give, by how dependable the rule is."""
-    return -rule.people * (1 - 1 / rule.lift) * rule.confidence
+    """By people alone, the community's commonest words would lead, and by lift alone its rarest."""
+    return -math.sqrt(rule.people) * rule.confidence * math.log(min(rule.lift, _HUGE_LIFT))
 
 
 def _names(rule: Rule, found: Sequence[Post]) -> list[str]:
@@ -102,8 +104,8 @@ def _note(read: int, used: int, any_rule: bool) -> str:
         size += f", of the newest {read:,}"
     if not any_rule:
         return (
-            f"Too little data to find a pattern: nothing came up together for {FEWEST_PEOPLE} or more people, "
-            f"and more often than chance, in {size}."
+            f"Too little data to find a pattern: nothing came up together for {FEWEST_PEOPLE} or more "
+            f"people, and more often than chance, in {size}."
         )
     topics_note = " The window is too long to include topics." if read > _MOST_WITH_TOPICS else ""
     return f"From {size}. Things that go together need not cause each other.{topics_note}"

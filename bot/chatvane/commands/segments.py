@@ -16,6 +16,7 @@ from chatvane_analytics.segments import Member, Name, Segments
 _SMALLEST = 5
 # A member's standing rests on this many periods, so the one before needs one more.
 _PERIODS = 3
+_MOST_MOVES = 5
 _ACTIONS: dict[Name, str] = {
     "champions": "They carry the conversation: thank them, and ask them first about plans.",
     "regulars": "They drop in now and then: a regular event gives them a reason to return.",
@@ -88,13 +89,13 @@ def _blocks(
     span = wording.duration(period)
     blocks: list[Block] = [Items([_item(group, period) for group in groups])]
     if moves:
-        lines = (f"{old.capitalize()} → {new}: {people:,}" for old, new, people in moves)
-        blocks += [Heading(f"Moves in the last {span}"), Text(" · ".join(lines))]
+        lines = (f"{old.capitalize()} → {new}: {people:,}" for old, new, people in moves[:_MOST_MOVES])
+        blocks += [Heading(f"Largest moves in the last {span}"), Text(" · ".join(lines))]
     sizes = [Series("People", [len(group.members) for group in groups])]
     blocks.append(Bars("People in each segment", [group.name.capitalize() for group in groups], sizes))
     note = (
-        f"Members who wrote in the last {wording.duration(_PERIODS * period)}, staff aside, against {span} earlier. "
-        f"Groups and moves of fewer than {_SMALLEST} people are left out."
+        f"Members who wrote in the last {wording.duration(_PERIODS * period)}, staff aside, against "
+        f"{span} earlier. Groups and moves of fewer than {_SMALLEST} people are left out."
     )
     if period < ctx.scope.length:
         note += " The period is a quarter of the stored history, which is too short for the whole window."
@@ -107,9 +108,11 @@ def _item(group: Group, period: float) -> Item:
     if group.before is not None:
         title += f" ({trend.signed(size - group.before)})" if size != group.before else " (no change)"
     days, value, silent = _typical(group, period)
+    received = wording.count(value, "reply or reaction", "replies and reactions")
+    last = wording.count(round(silent / DAY), "day")
     facts = (
-        f"Typically wrote on {wording.count(days, 'day')}, last {wording.duration(max(silent, 7200))} ago, and got "
-        f"{wording.count(value, 'reply or reaction', 'replies and reactions')}. Mood {trend.signed(group.mood)}."
+        f"Typically {wording.count(days, 'active day')}, {received}, and {last} since they wrote. "
+        f"Mood {trend.signed(group.mood)}."
     )
     return Item(
         title, f"{facts} {_ACTIONS[group.name]}", tone="warning" if group.name == "at risk" else "neutral"

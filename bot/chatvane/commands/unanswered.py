@@ -1,19 +1,24 @@
 """Questions and problem reports that are still waiting."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from chatvane import wording
-from chatvane.commands import evidence, explain
-from chatvane.commands.context import Context, Result
+from chatvane.commands import evidence, explain, issues
+from chatvane.commands.context import Context, Result, once
 from chatvane.document import Block, Button, Buttons, Heading, Item, Items, Quote, Text
 from chatvane.pipeline.questions import MOST_MESSAGES, Conversations, Question
 from chatvane.records import MINUTE, Post
+from chatvane.store import issues as stored_issues
 from chatvane.store import questions as stored
 
 # Until then, whoever is online may still be typing.
 _GRACE = 30 * MINUTE
+# Reports keep coming for a while from people who have yet to see staff's notice.
+_NOTICE_COVERS = 60 * MINUTE
 _LISTED, _LISTED_WITHOUT_STAFF = 10, 3
+_TITLE_LENGTH = 90
 
 
 class Waiting(NamedTuple):
@@ -25,19 +30,10 @@ class Waiting(NamedTuple):
 
 
 def run(ctx: Context, dismiss: str | None = None, restore: str | None = None, all: bool = False) -> Result:
-    blocks: list[Block] = []
     if restore:
-        stored.restore(ctx.db, [explain.find(ctx, restore).pk])
-    chat = conversations(ctx)
-    groups, unstaffed = find(ctx, chat), _without_staff(ctx, chat)
-    if dismiss:
-        post = explain.find(ctx, dismiss)
-        gone = next((group.posts for group in groups + unstaffed if post in group.posts), [post])
-        stored.dismiss(ctx.db, (post.pk for post in gone))
-        groups, unstaffed = ([g for g in found if g.posts is not gone] for found in (groups, unstaffed))
-        blocks.append(
-            Text(f"Dismissed. To undo it, give `restore` the id {', then '.join(p.id for p in gone)}.")
-        )
+        stored.restore(ctx.db, [_named(ctx, restore).pk])
+    blocks: list[Block] = [_dismiss(ctx, _named(ctx, dismiss))] if dismiss else []
+    chat, groups, unstaffed = conversations(ctx), find(ctx), _without_staff(ctx)
     shown = groups if all else groups[:_LISTED]
     also = unstaffed if all else unstaffed[:_LISTED_WITHOUT_STAFF]
     if shown:
@@ -48,7 +44,7 @@ def run(ctx: Context, dismiss: str | None = None, restore: str | None = None, al
         heading = _heading("Problems with replies, but no staff reply", also, unstaffed)
         blocks += [heading, Items([_item(ctx, group) for group in also])]
     blocks += _notes(chat, bool(shown))
-    blocks += [Buttons([_dismiss(ctx, *pair) for pair in enumerate(shown[:_LISTED], 1)])] if shown else []
+    blocks += [Buttons([_button(ctx, *pair) for pair in enumerate(shown[:_LISTED], 1)])] if shown else []
     data = {
         "since": wording.iso(ctx.scope.since),
         "until": wording.iso(ctx.scope.until),
@@ -60,31 +56,65 @@ def run(ctx: Context, dismiss: str | None = None, restore: str | None = None, al
 
 
 def items(ctx: Context, limit: int) -> list[Item]:
-    return [_item(ctx, group) for group in find(ctx, conversations(ctx))[:limit]]
+    """For a list without quotes, so each is titled by its own words."""
+    return [
+        Item(
+            wording.shorten(group.posts[0].text, _TITLE_LENGTH), f"{item.title} · {item.detail}", item.quotes
+        )
+        for group in find(ctx)[:limit]
+        for item in [_item(ctx, group)]
+    ]
 
 
+@once
 def conversations(ctx: Context) -> Conversations:
     return Conversations(ctx.db, ctx.config, ctx.scope, ctx.now)
 
 
-def find(ctx: Context, chat: Conversations) -> list[Waiting]:
-    """What nobody has answered in the window, oldest first."""
-    return _grouped(ctx, chat, [question for question in chat.open() if not question.ask.answers])
+def find(ctx: Context) -> list[Waiting]:
+    """What nobody has answered, oldest first."""
+    return _grouped(ctx, [question for question in conversations(ctx).open() if not question.ask.answers])
 
 
-def _without_staff(ctx: Context, chat: Conversations) -> list[Waiting]:
+def _without_staff(ctx: Context) -> list[Waiting]:
     """Members answer questions well enough, but a fault usually needs staff."""
+    chat = conversations(ctx)
     reports = (q for q in chat.open() if q.ask.answers and q.post.kind == "problem")
-    return _grouped(ctx, chat, [report for report in reports if chat.lacks_staff_reply(report.post)])
+    return _grouped(ctx, [report for report in reports if chat.lacks_staff_reply(report.post)])
 
 
-def _grouped(ctx: Context, chat: Conversations, questions: Sequence[Question]) -> list[Waiting]:
-    due = [q for q in questions if ctx.scope.since < q.post.time <= ctx.now - _GRACE]
+def _grouped(ctx: Context, questions: Sequence[Question]) -> list[Waiting]:
+    handled = _handled(ctx) if any(question.post.kind == "problem" for question in questions) else set()
+    due = {
+        q.post: q.people for q in questions if q.post.time <= ctx.now - _GRACE and q.post.pk not in handled
+    }
     groups = [
-        Waiting(sorted((q.post for q in same), key=lambda p: p.time), set().union(*(q.people for q in same)))
-        for same in chat.repeats(due)
+        Waiting(sorted(same, key=lambda post: post.time), set().union(*(due[post] for post in same)))
+        for same in conversations(ctx).repeats(list(due))
     ]
     return sorted(groups, key=lambda group: group.posts[0].time)
+
+
+@once
+def _handled(ctx: Context) -> set[int]:
+    """Reports of an issue that staff have since muted, marked fixed or spoken up about."""
+    chat, handled = conversations(ctx), set()
+    if chat.knows_staff or stored_issues.standings(ctx.db, ctx.scope.server):
+        for issue in issues.findings(ctx).issues:
+            announced = (chat.announced(issue.typical) or -math.inf) + _NOTICE_COVERS
+            until = math.inf if issue.status == "muted" else max(issue.fixed or -math.inf, announced)
+            handled |= {post.pk for post in issue.posts if post.time <= until}
+    return handled
+
+
+def _named(ctx: Context, message: str) -> Post:
+    return explain.find(ctx.within(ctx.scope.between(-math.inf, math.inf)), message)
+
+
+def _dismiss(ctx: Context, post: Post) -> Text:
+    gone = next((group.posts for group in find(ctx) + _without_staff(ctx) if post in group.posts), [post])
+    stored.dismiss(ctx.db, (post.pk for post in gone))
+    return Text(f"Dismissed. To undo it, give `restore` the id {', then '.join(post.id for post in gone)}.")
 
 
 def waited(ctx: Context, post: Post) -> str:
@@ -122,7 +152,7 @@ def _notes(chat: Conversations, listed: bool) -> list[Block]:
     return [Text(" ".join(notes), "small")] if notes else []
 
 
-def _dismiss(ctx: Context, number: int, group: Waiting) -> Button:
+def _button(ctx: Context, number: int, group: Waiting) -> Button:
     window = {"since": f"{ctx.scope.length / MINUTE:.0f}m"} if ctx.window_given else {}
     return Button(f"Dismiss {number}", "unanswered", {"dismiss": group.posts[0].id, **window})
 

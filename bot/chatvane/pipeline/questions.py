@@ -11,7 +11,8 @@ from chatvane.records import DAY, HOUR, Post, Scope, StoredPlace
 from chatvane.store import places, posts
 from chatvane.store import questions as stored
 from chatvane.store.database import Database
-from chatvane_analytics.waiting import Ask, Chat, Line
+from chatvane_analytics import repeats
+from chatvane_analytics.waiting import Ask, Chat, Line, announcement
 
 MOST_MESSAGES = 100_000
 # A question may be answered after the window ends, or be part of a conversation from before it.
@@ -39,6 +40,7 @@ class Conversations:
         lines = stored.lines(db, self._around, MOST_MESSAGES)
         self.complete = len(lines) < MOST_MESSAGES
         self._lines = {line.pk: line for line in lines}
+        self._staff = [line for line in lines if line.staff]
         where = places.by_pk(db, {line.place for line in lines})
         threads = {pk: place for pk, place in where.items() if place.thread is not None}
         old = stored.begun_by(db, threads, self._around.since if self.complete else lines[0].time)
@@ -76,19 +78,33 @@ class Conversations:
         known = post.pk in self._lines and self._staff_known.get(post.place.source, math.inf) <= post.time
         return known and not any(answer.staff for answer in self.answers(post))
 
-    def staff_lines(self) -> list[Line]:
-        return [line for line in self._lines.values() if line.staff]
+    def announced(self, reports: Sequence[Post]) -> float | None:
+        """When staff last spoke up about the fault in these reports, if they have since the first."""
+        first = min(post.time for post in reports)
+        found = announcement([post.text for post in reports], (s for s in self._staff if s.time >= first))
+        return found and found.time
 
-    def repeats(self, questions: Sequence[Question]) -> list[list[Question]]:
-        """Questions that ask the same thing, each group with its most typical first."""
-        if len(questions) < 2:
-            return [[question] for question in questions]
-        from chatvane_analytics import repeats
+    def frequent(self, fewest: int) -> list[list[Post]]:
+        """Questions that this many people asked, answered or not, each with its most typical first."""
+        openings = (line.pk for line in self._chat.openings() if line.kind == "question" and not line.foreign)
+        asked = posts.by_pk(self._db, self._scope, openings)[-repeats.MOST_TEXTS :]
+        if len(asked) < fewest:
+            return []
+        meanings = embeddings(self._db, self._config, asked)
+        return [
+            [asked[at] for at in rows]
+            for rows in repeats.group([post.text for post in asked], meanings)
+            if len({asked[at].person for at in rows}) >= fewest
+            and (meanings is None or repeats.stands_out(rows, meanings))
+        ]
 
-        older, newest = questions[: -repeats.MOST_TEXTS], questions[-repeats.MOST_TEXTS :]
-        asked = [question.post for question in newest]
-        groups = repeats.group([post.text for post in asked], embeddings(self._db, self._config, asked))
-        return [[question] for question in older] + [[newest[at] for at in rows] for rows in groups]
+    def repeats(self, asked: Sequence[Post]) -> list[list[Post]]:
+        """Posts that ask the same thing, each group with its most typical first."""
+        if len(asked) < 2:
+            return [[post] for post in asked]
+        older, newest = asked[: -repeats.MOST_TEXTS], asked[-repeats.MOST_TEXTS :]
+        groups = repeats.group([post.text for post in newest], embeddings(self._db, self._config, newest))
+        return [[post] for post in older] + [[newest[at] for at in rows] for rows in groups]
 
 
 def _started_from(lines: Sequence[Line], threads: Iterable[StoredPlace]) -> dict[int, int]:

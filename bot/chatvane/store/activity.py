@@ -1,5 +1,6 @@
 """Who wrote where and when, without any text. A message without an author says nothing of this."""
 
+import math
 from collections.abc import Sequence
 
 from chatvane.records import DAY, Scope
@@ -50,23 +51,25 @@ def members(db: Database, scope: Scope, period: float) -> dict[str, Member]:
     replies = dict(
         db.execute(
             f"""SELECT m.author, count(*) FROM (
-                SELECT place, reply_to, author FROM messages WHERE {inside} AND reply_to IS NOT NULL AND NOT bot
+                SELECT place, reply_to, author FROM messages
+                WHERE {inside} AND reply_to IS NOT NULL AND NOT bot
             ) r CROSS JOIN messages m ON m.place = r.place AND m.id = r.reply_to
             WHERE m.author != r.author GROUP BY m.author""",
             bounds,
         )
     )
+    ever, always = within(scope.between(-math.inf, scope.until))
     rows = db.execute(
-        f"""SELECT author, max(time), min(time), count(DISTINCT CAST(time / {DAY} AS INTEGER)), sum(reactions),
+        f"""SELECT author, max(time), (
+                SELECT time FROM messages WHERE bot = 0 AND author = m.author AND {ever} ORDER BY time LIMIT 1
+            ), count(DISTINCT CAST(time / {DAY} AS INTEGER)), sum(reactions),
             avg(label = 'negative'), avg(label = 'positive')
-        FROM messages WHERE {inside} AND label IS NOT NULL AND author IS NOT NULL
+        FROM messages m WHERE {inside} AND label IS NOT NULL AND author IS NOT NULL
         GROUP BY author HAVING NOT max(staff)""",
-        bounds,
+        [*always, *bounds],
     )
-    end = scope.until
-    return {
-        author: Member(
-            (end - last) / period, (end - first) / period, days, reactions + replies.get(author, 0), *moods
-        )
-        for author, last, first, days, reactions, *moods in rows
-    }
+    found = {}
+    for author, last, first, days, reactions, *moods in rows:
+        silent, known = (scope.until - last) / period, (scope.until - first) / period
+        found[author] = Member(silent, known, days, reactions + replies.get(author, 0), *moods)
+    return found
