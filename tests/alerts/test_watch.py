@@ -67,6 +67,12 @@ def test_an_outage_that_is_still_going_after_downtime_is_raised(bot, db):
     assert [change.notify for change in bot.check(0)] == [True]
 
 
+def test_an_alert_left_open_over_downtime_does_not_swallow_the_next(bot, db):
+    bot.live(crowd(16))
+    store(db, crowd(16, 2 * DAYS))
+    assert bot.check(2 * DAYS + 20) == [watch.Change(1, False, ended=True), watch.Change(2, True)]
+
+
 def test_a_watcher_hears_only_what_its_readers_may(bot, db):
     store(db, everyday(5, -HOURS, 0) + crowd(16, places=[SECRET]))
     assert bot.check(20, reader(db, GENERAL), "public") == []

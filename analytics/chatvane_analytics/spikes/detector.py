@@ -8,7 +8,7 @@ from chatvane_analytics.spikes.incidents import LATELY, SETTLING, Incident, Mome
 from chatvane_analytics.spikes.recent import Complaint
 from chatvane_analytics.spikes.scan import LONGEST, Spike
 
-THRESHOLDS = {"low": 12.0, "normal": 8.0, "high": 6.0}
+THRESHOLDS = {"low": 8.0, "normal": 5.0, "high": 4.0}
 """The evidence that raises an alert at each sensitivity. docs/alerts.md has what each one catches."""
 TICK = 15
 """Seconds between checks."""
@@ -34,20 +34,22 @@ class Detector:
         now = moment.now
         self.incidents = [i for i in self.incidents if i.ended is None or i.ended > now - LONGEST]
         sizes = {incident: len(incident.complaints) for incident in self.incidents}
+        changes: dict[Incident, News] = {}
         for incident in self._open():
-            incident.gather(moment, self._taken())
+            # Asked first, or after long downtime an old incident would take in a new one without a ping.
+            if incident.is_over(moment):
+                incident.ended, changes[incident] = now, "ended"
+            else:
+                incident.gather(moment, self._taken())
         spike = scan.strongest(moment.recent, moment.usual, now, self._taken() - self._loose(now))
         if spike and spike.evidence >= _BORDERLINE * self._threshold:
             self._weigh(spike, moment, second_opinion)
-        changes: dict[Incident, News] = {}
         for incident in self._open():
             if incident not in sizes:
                 changes[incident] = "raised"
-            elif incident.is_over(moment):
-                incident.ended, changes[incident] = now, "ended"
             elif incident.is_much_worse(now) and not incident.muted(now):
                 incident.told, changes[incident] = now, "worse"
-            elif len(incident.complaints) != sizes[incident]:
+            elif len(incident.complaints) != sizes[incident] or incident in changes:
                 changes[incident] = "grew"
         return changes
 

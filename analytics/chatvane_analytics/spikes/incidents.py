@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple, Self
 
 from chatvane_analytics.spikes.recent import Complaint, Recent, count_people
@@ -46,7 +47,7 @@ class Incident:
     since: float
     """When its first complaint was written."""
     usual: float
-    """Unhappy people an hour, of the kind that it counts, when it was raised."""
+    """How many people an hour usually make the kind of complaint that it counts."""
     share: float
     """1 if it counts every complaint in its channels. Else, the usual share of those on its subject."""
     told: float
@@ -67,7 +68,9 @@ class Incident:
         if spike.term and spike.excess < _CROWD:
             complaints = [complaint for complaint in complaints if spike.term in complaint.terms]
             share = max(moment.recent.holders[spike.term] - len(complaints), 1) / (len(moment.recent) + 1)
-        usual = share * moment.usual.get(spike.channel, Usual()).rate
+        # Staff are told of whole people, so the usual must be in whole people too.
+        weight = fmean(complaint.weight for complaint in moment.recent.since(-math.inf, spike.channel))
+        usual = share * moment.usual.get(spike.channel, Usual()).rate / weight
         return cls(moment.now, complaints[0].time, usual, share, moment.now, list(complaints))
 
     @property

@@ -27,7 +27,7 @@ _WIDENING = 1.15
 # Two people who use the same word are talking to each other. The evidence is in how many more do.
 _CONVERSATION = 2
 # People in one conversation repeat each other's words, so a shared word is worth less than it seems.
-_SUBJECT_WEIGHT = 0.4
+_SUBJECT_WEIGHT = 0.5
 _SUBJECT_FIRMNESS = 12
 # Any word is taken to have been seen in 2 complaints of a further 100.
 _PRIOR_HOLDERS, _PRIOR_COMPLAINTS = 2, 100

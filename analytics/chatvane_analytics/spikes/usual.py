@@ -35,8 +35,8 @@ _LOOSEST, _FIRMEST = 4.0, 16.0
 
 
 class Usual(NamedTuple):
-    rate: float = _LEAST_RATE
-    """Unhappy people an hour."""
+    rate: float = 0
+    """Unhappy people an hour, each by the weight of their complaint."""
     odds: float = _PRIOR_ODDS
     """Unhappy voices for each calm one."""
     firmness: float = _LOOSEST
@@ -44,7 +44,7 @@ class Usual(NamedTuple):
 
     def expected(self, seconds: float, calm_voices: int) -> float:
         """A crowd brings complaints with it, so a busy spell is held to its share and not to the clock."""
-        return max(self.rate * seconds / HOUR, self.odds * calm_voices)
+        return max(max(self.rate, _LEAST_RATE) * seconds / HOUR, self.odds * calm_voices)
 
 
 def tally(voices: Voices) -> Tallies:
@@ -74,7 +74,7 @@ def learn(tallies: Tallies, hour: float, troubled: Iterable[tuple[float, float]]
     alike = _ALIKE[hours % 24]
     average = unhappy.sum(axis=0) / max(len(hours), 1)
     # One average hour is added to those at this time of day, of which the first day has few.
-    rates = np.maximum((alike @ unhappy + average) / (alike.sum() + 1), _LEAST_RATE)
+    rates = (alike @ unhappy + average) / (alike.sum() + 1)
     odds = (unhappy.sum(axis=0) + _PRIOR_ODDS * _PRIOR_VOICES) / (calm.sum(axis=0) + _PRIOR_VOICES)
     firmness = min(_LOOSEST + len(hours) / 2, _FIRMEST)
     return {

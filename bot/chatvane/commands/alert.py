@@ -17,6 +17,7 @@ from chatvane.document import (
     Figures,
     Item,
     Items,
+    Line,
     Moment,
     Quote,
     Quotes,
@@ -229,7 +230,11 @@ def _buttons(alert: Alert, now: float) -> Iterator[Block]:
 def _item(seen: _Seen) -> Item:
     alert, people = seen.alert, wording.people(incident.people(seen.posts))
     state = "no problem, say staff" if alert.dismissed else "over" if alert.ended else "still going on"
-    detail = [f"{people} in {evidence.where(seen.posts)}, from ", Moment(seen.posts[0].time), f" · {state}"]
+    detail: Line = [
+        f"{people} in {evidence.where(seen.posts)}, from ",
+        Moment(seen.posts[0].time),
+        f" · {state}",
+    ]
     return Item(seen.title, detail, _quotes(seen), "neutral" if alert.dismissed else "bad")
 
 

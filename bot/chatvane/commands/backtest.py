@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from chatvane import wording
 from chatvane.commands import evidence, incident
 from chatvane.commands.context import Context, Result
-from chatvane.document import Block, Heading, Item, Items, Moment, Table, Text
+from chatvane.document import Block, Heading, Item, Items, Line, Moment, Table, Text
 from chatvane.pipeline.replay import Raised, replay
 from chatvane.records import DAY, Post, Scope
 from chatvane.store import places, posts
@@ -77,5 +77,5 @@ def _blocks(ctx: Context, found: dict[str, list[_Alert]], chosen: str) -> list[B
 def _item(alert: _Alert) -> Item:
     whole = alert.raised.incident
     people = f"{wording.people(incident.people(alert.posts))} in {evidence.where(alert.posts)}"
-    detail = [Moment(whole.raised), f" · {people}, {whole.people:,} in the end"]
+    detail: Line = [Moment(whole.raised), f" · {people}, {whole.people:,} in the end"]
     return Item(alert.title, detail, evidence.quotes(incident.typical(alert.posts)), "bad")
