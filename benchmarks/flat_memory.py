@@ -2,8 +2,9 @@
 
     python benchmarks/flat_memory.py DATA [--month 2019-06]
 
-Every simulated hour the bot scores, watches for alerts and posts what is due. Every day it also refreshes
-topics, tidies, posts a digest and answers a command. The gateway shares the process, and keeps no chat.
+Every simulated hour the bot scores, watches for alerts and posts what is due, which includes a weekly
+digest. Every third day it also refreshes topics, tidies and answers a command, and is then weighed. The
+gateway shares the process, and keeps no chat.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import json
 import secrets
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -44,7 +46,7 @@ async def replay(rows: list[dict], folder: Path) -> None:
     now, sent, authors = hour(rows[0]), 0, {}
     channels = {name: 100 + n for n, name in enumerate({row["channel"] for row in rows})}
     (folder / "key").write_text(secrets.token_hex(32))
-    servers = {str(GUILD): Server(channels=tuple(channels.values()), staff_channel=STAFF)}
+    servers = {str(GUILD): Server(channels=tuple(channels.values()), staff_channel=STAFF, digest="weekly")}
     config = Config(
         database=folder / "db", key_file=folder / "key", servers=servers, models=Models(download=False)
     )
@@ -71,14 +73,16 @@ async def replay(rows: list[dict], folder: Path) -> None:
                 await service.writer.flush()
                 await service.score()
                 await service.tick()
+            if day % 3:
+                continue
             await service.refresh_topics()
             await service.tidy()
             token = await fake.slash("issues")
             await until(lambda: fake.replies.pop(token, None), 120)  # noqa: B023
             fake.requests.clear()
             memory = psutil.Process().memory_info().rss / 1e6
-            print(f"{day - hour(rows[0]) // DAY + 1:3.0f} {sent:9,} {memory:12.0f}")
-        print(f"{len(fake.posts)} posts in the staff channel")
+            print(f"{day - hour(rows[0]) // DAY + 1:3.0f} {sent:9,} {memory:12.0f}", flush=True)
+        print(f"{len(fake.posts)} posts in the staff channel; CPU {time.process_time():.0f} s")
         await bot.close()
         await serving
     await service.close()

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib import import_module
 from typing import Any, Protocol
@@ -71,7 +71,8 @@ class Service:
         await self.workers.run("chores", troubles.end, kinds, sources, self.clock())
         scheduler = self._schedule()
         self.spawn(self._keep_scoring())
-        self.spawn(asyncio.to_thread(import_module, "chatvane.render.charts"))
+        for slow_to_load in ("chatvane.render.charts", "chatvane.commands.digest"):
+            self.spawn(asyncio.to_thread(import_module, slow_to_load))
         for follower in self._followers:
             report = partial(self._source_errors.__setitem__, (follower.server, follower.name))
             self.spawn(follower.follow(self.writer.cursors.get, self.writer.emit, report))
@@ -111,7 +112,9 @@ class Service:
         every(self.tick, seconds=TICK, max_instances=8)
         every(self.escalate, seconds=10)
         every(self.tidy, seconds=HOUR)
-        scheduler.add_job(self.refresh_topics, "interval", seconds=10 * MINUTE)
+        every(
+            self.refresh_topics, seconds=10 * MINUTE, next_run_time=datetime.now(UTC) + timedelta(minutes=2)
+        )
         scheduler.start()
         return scheduler
 
@@ -153,11 +156,14 @@ class Service:
         await self._guard("Expiry", None, self.workers.run("chores", steps.tidy, self.config, self.clock()))
 
     async def refresh_topics(self) -> None:
-        """Keeps the last week's topics and vectors ready, for each audience that gets digests."""
-        for destination in await self.destinations():
-            week = destination.reader.scope.between(self.clock() - 7 * DAY, self.clock())
+        """Does ahead of time the slow part of summaries and, for each audience, of topics and issues."""
+        await self._guard(
+            "Embedding", None, self.workers.run("chores", steps.embed, self.config, self.clock())
+        )
+        for reader in dict.fromkeys(destination.reader for destination in await self.destinations()):
+            week = reader.scope.between(self.clock() - 7 * DAY, self.clock())
             work = self.workers.run("chores", topics.refresh, self.config, week)
-            await self._guard("Refreshing topics", week.server, work)
+            await self._guard("Refreshing topics", reader.server, work)
 
     async def tick(self) -> None:
         """Takes stock, then queues and posts whatever is due."""

@@ -6,14 +6,16 @@ from collections.abc import Callable
 from chatvane import schedule, wording
 from chatvane.app.delivery import NOTICE, Destination, deliver
 from chatvane.config import Config
-from chatvane.pipeline import health, retention, watch
-from chatvane.records import DAY, MINUTE
-from chatvane.store import outbox, servers, state, troubles
+from chatvane.pipeline import health, retention, vectors, watch
+from chatvane.records import DAY, MINUTE, NO_SERVER, Scope
+from chatvane.store import outbox, posts, servers, state, troubles
 from chatvane.store.database import Database, transaction
 from chatvane.store.outbox import Parcel
 
 # A digest waits this long for its period's messages to be scored.
 _DIGEST_PATIENCE = 15 * MINUTE
+# About ten seconds' work, and more than a server of 50,000 messages a day writes between two runs.
+_MOST_EMBEDDED = 5000
 _KEEP_POSTS = 35 * DAY
 _KEEP_TROUBLES = 400 * DAY
 
@@ -83,6 +85,11 @@ def serve(db: Database, config: Config, destination: Destination, now: float) ->
     """One round of every step."""
     for step in STEPS.values():
         step(db, config, destination, now)
+
+
+def embed(db: Database, config: Config, now: float) -> None:
+    """Stores the last day's embeddings, so that a summary waits for a few minutes' worth at most."""
+    vectors.embeddings(db, config, posts.read(db, Scope(NO_SERVER, None, now - DAY, now), _MOST_EMBEDDED))
 
 
 def tidy(db: Database, config: Config, now: float) -> None:

@@ -1,10 +1,12 @@
 """The threads that do everything but move bytes, and their database connections."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Concatenate, Literal, ParamSpec, TypeVar
 
+from chatvane.app import memory
 from chatvane.config import Config
 from chatvane.store import database
 from chatvane.store.database import Database
@@ -15,11 +17,13 @@ _THREADS: dict[Lane, int] = {
     "writing": 1,
     "scoring": 1,
     "lookups": 2,
-    "staff": 3,
+    "staff": 2,
     "members": 2,
     "posting": 4,
     "chores": 3,
 }
+# Seconds of CPU that mark a job as large enough to be worth the tenth of a second of cleaning up after.
+_LARGE_JOB = 0.5
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
@@ -27,11 +31,16 @@ _Result = TypeVar("_Result")
 
 class Workers:
     def __init__(self, config: Config) -> None:
+        memory.share_between_threads()
         self._path, self._key = config.database, config.database_key()
         self._pools = {lane: ThreadPoolExecutor(count, lane) for lane, count in _THREADS.items()}
         # A stack, so that only as many connections hold a cache as are ever used at once.
-        self._idle = [database.connect(self._path, self._key)]
+        self._idle = [self._connect()]
         self._in_use: set[Database] = set()
+
+    def _connect(self) -> Database:
+        """With a small cache, because every write by another connection empties it anyway."""
+        return database.connect(self._path, self._key, cache_mb=4)
 
     async def run(
         self,
@@ -47,13 +56,16 @@ class Workers:
             try:
                 db = self._idle.pop()
             except IndexError:
-                db = database.connect(self._path, self._key)
+                db = self._connect()
             self._in_use.add(db)
+            start = time.thread_time()
             try:
                 return function(db, *arguments, **keywords)
             finally:
                 self._idle.append(db)
                 self._in_use.discard(db)
+                if time.thread_time() - start > _LARGE_JOB:
+                    memory.release()
 
         return await asyncio.get_running_loop().run_in_executor(self._pools[lane], call)
 

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import os
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -18,6 +19,10 @@ from chatvane.errors import ChatvaneError
 from chatvane.sources import live
 
 log = logging.getLogger(__name__)
+
+# Seconds. SQLite and ONNX Runtime give up the interpreter lock for every row and message. At the default
+# of 5 ms to get it back, one busy analysis thread would slow writing and scoring to 200 messages a second.
+_SWITCH_INTERVAL = 0.0002
 
 
 @click.command("run")
@@ -41,6 +46,7 @@ def command(session: Session) -> None:
             log.info("There is no DISCORD_TOKEN, so only the live sources are followed")
         if not token and not config.notify:
             log.warning("Alerts and digests have nowhere to go. Add a [notify] section to the config")
+        sys.setswitchinterval(_SWITCH_INTERVAL)
         service = Service(config)
         asyncio.run(_run(service, token))
     log.info("Stopped")

@@ -24,6 +24,7 @@ INTENTS = discord.Intents(guilds=True, guild_messages=True, guild_reactions=True
 
 class Bot(discord.AutoShardedClient):
     def __init__(self, service: Service, **options: Any) -> None:
+        discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False  # It never joins a call.
         super().__init__(
             intents=INTENTS, allowed_mentions=discord.AllowedMentions.none(), max_messages=None, **options
         )

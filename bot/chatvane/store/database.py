@@ -24,7 +24,7 @@ _BUSY_SECONDS = 30
 _PLAIN_HEADER = b"SQLite format 3\0"
 
 
-def connect(path: Path, key: str | None = None) -> Database:
+def connect(path: Path, key: str | None = None, cache_mb: int = 32) -> Database:
     """An up-to-date database, created owner-only if missing. Use a connection from one thread at a time."""
     try:
         if not path.exists():
@@ -34,6 +34,7 @@ def connect(path: Path, key: str | None = None) -> Database:
         raise ChatvaneError(f"Can't open the database {path}: {error}. Check its folder.") from error
     try:
         _prepare(db, path, key)
+        db.execute(f"PRAGMA cache_size = -{cache_mb * 1000}")
     except BaseException:
         db.close()
         raise
@@ -94,7 +95,6 @@ def _prepare(db: Database, path: Path, key: str | None) -> None:
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = NORMAL")
     db.execute("PRAGMA secure_delete = ON")
-    db.execute("PRAGMA cache_size = -32000")
     if version < schema.VERSION:
         with transaction(db):
             schema.migrate(db)
