@@ -23,16 +23,18 @@ asks_the_room = _cue(
 )
 asks = _cue(
     r"""[?？¿] | \b(?:wondering|looking\ for|question)\b
-      | (?:^|[.!,\n]\s*)(?:how|what|where|why|which|when|is|are|does|do|can|could)\ (?:is|are|do|does|can|to|i|it|the|there)\b"""
+      | (?:^|[.!,\n]\s*)(?:how|what|where|why|which|when|is|are|does|do|can|could)
+        \ (?:is|are|do|does|can|to|i|it|the|there)\b"""
 )
 speaks_of_self = _cue(r"\b(?:i|i'm|im|i've|my|me|we|our)\b|\bcan'?t\b")
 speaks_to_one = _cue(
     r"(?<!thank\ )(?<!how\ do\ )(?<!how\ can\ )\b(?:you|your|you're|yours|u|ur)\b(?!\ (?:guys|all|folks))"
 )
 carries_on = _cue(
-    r"""^\W*(?:and|but|or|so(?!\ (?:i|my)\b)|also|then|because|though|like|oh+|ah+|hm+|huh|wait|wow|lol|haha\w*|nice|cool|sweet
-      |awesome|great|interesting|indeed|true|agreed|exactly|weird|strange|odd|yes|yeah|yea|yep|yup|no|nope|nah|sure
-      |ok|okay|well|right|mine|it|it's|its|that|that's|thats|they|those|he|she|maybe|perhaps|probably|thanks|thank)\b"""
+    r"""^\W*(?:and|but|or|so(?!\ (?:i|my)\b)|also|then|because|though|like|oh+|ah+|hm+|huh|wait|wow|lol
+      |haha\w*|nice|cool|sweet|awesome|great|interesting|indeed|true|agreed|exactly|weird|strange|odd
+      |yes|yeah|yea|yep|yup|no(?=[,.!]|\ way)|nope|nah|sure|ok|okay|well|right|thanks|thank
+      |mine|it|its|that|thats|they|those|he|she|maybe|perhaps|probably)\b"""
 )
 """It leans on what was said before."""
 answers = _cue(
@@ -40,8 +42,8 @@ answers = _cue(
       |probably|maybe|depends|sounds|looks|seems|that|it|they|there|afaik|iirc|i\ (?:think|believe|don'?t))\b
     | (?<!thank\ )\b(?:you|your|you're|u|ur)\b"""
 )
-_QUESTION_WORD = r"""(?:how|what|what's|whats|where|why|which|when|who|is|are|am|does|do|did|can|could|will|would
-    |should|has|have|any|if)\b"""
+_QUESTION_WORD = r"""(?:how|what|what's|whats|where|why|which|when|who|is|are|am|does|do|did
+    |can|could|will|would|should|has|have|any|if)\b"""
 asks_plainly = _cue(
     rf"""^\W*(?:(?:hi|hey|hello)\W+(?:\w+\W+)?)?{_QUESTION_WORD}
       | (?:[.!?,:\n-]|\b(?:but|and|so)\b)\s*{_QUESTION_WORD}[^?\n]{{0,300}}\?"""
@@ -50,16 +52,18 @@ thanks = _cue(
     r"^(?!.*(?:\?|\bany|advance|\bbump)).*\b(?:thanks|thank\ you|thx|cheers|danke|merci|bedankt|gracias)\b"
 )
 acknowledges = _cue(
-    r"""^\W*(?:ok|okay|ah+|oh+|aha|yes|yeah|yep|yup|cool|great|perfect|awesome|nice|gotcha|understood|will\ do
-      |i\ see|got\ it|makes\ sense|no\ worries)\b(?!.*\b(?:any|still|nobody|no\ one))"""
+    r"""^\W*(?:ok|okay|ah+|oh+|aha|yes|yeah|yep|yup|cool|great|perfect|awesome|nice|gotcha|understood
+      |will\ do|i\ see|got\ it|makes\ sense|no\ worries)\b(?!.*\b(?:any|still|nobody|no\ one))"""
 )
 """It takes up something that the writer was told."""
 settles = _cue(
-    r"""\b(?:never\ ?mind|nvm|disregard|ignore\ (?:me|that|this)|false\ alarm|my\ (?:bad|mistake)|all\ good
-      |(?<!not\ )(?<!n't\ )(?<!be\ )(?<!get\ )(?:solved|resolved|sorted|fixed)|(?:figured|worked)\ (?:it|this|that)\ out
-      |found\ (?:it|them|the\ (?:answer|problem|issue|solution|cause))|got\ it\ (?:to\ )?work\w*
+    r"""\b(?:never\ ?mind|nvm|disregard|ignore\ (?:me|that|this)|false\ alarm|my\ (?:bad|mistake)
+      |all\ good|(?<!not\ )(?<!n't\ )(?<!be\ )(?<!get\ )(?:solved|resolved|sorted|fixed)
+      |(?:figured|worked)\ (?:it|this|that)\ out
+      |found\ (?:it|them|the\ (?:answer|problem|issue|solution|cause))
+      |got\ it\ (?:to\ )?work\w*
       |that\ (?:did\ it|worked)|answered\ my\ own|now\ (?:it\ )?works
-      |(?<!not\ )(?<!n't\ )(?:works|working)\ (?:fine\ )?(?:now|again))\b(?![^.!\n]*\?)"""
+      |(?<!not\ )(?<!n't\ )(?:works|working)\ (?:fine\ )?(?:now|again))\b(?![^.!\n]*(?:\?|\bbut\b|\bstill\b))"""
 )
 owns_up = _cue(
     r"""\b(?:aware|known|investigat\w+|looking\ into|working\ on|(?:hot)?fix\w*|resolved|restored|sorry|apolog\w+

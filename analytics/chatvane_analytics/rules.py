@@ -1,10 +1,10 @@
 """Association rules over messages, less those that are trivial, redundant or down to chance."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +24,9 @@ _LEAST_CONFIDENCE = 0.15
 _LEAST_LIFT = {"mood": 2, "word": 5}
 # The share of each family's rules that may be luck, and the chance that a second condition helps by luck.
 _FALSE_SHARE, _CHANCE_OF_GAIN = 0.05, 0.01
+# The rate among messages of one length starts from this many at the overall rate.
+_PRIOR = 10
+# Beside the words that carry feeling, these only say that a message is a request or emphatic.
 _ASKING = "request feature option ability suggest add support implement allow absolutely"
 # Two words that stand side by side in this share of their messages are one name, as "solar panel" is.
 _ONE_NAME = 0.3
@@ -77,15 +80,23 @@ class Miner:
         self._counts = itemsets.frequent(self._holders, least_count(len(baskets)), 3)
         self._people = np.unique([basket.person for basket in baskets], return_inverse=True)[1]
         self._sizes = np.array([len(basket.words).bit_length() for basket in baskets])
-        self._rates = cache(self._rates_by_size)
+        self._of_size = np.bincount(self._sizes)
+        self._outcomes = cache(self._by_size)
 
     def rules(self) -> list[Rule]:
         """Those about moods, then pairs of words; the surest first."""
         families = defaultdict(list)
         for given, then in self._candidates():
-            families[self._things[then].sort, len(given)].append((self._chance(given, then), given, then))
+            family = then if self._things[then].sort == "mood" else None
+            families[family, len(given)].append((self._chance(given, then), given, then))
+        # Every frequent condition had its chance, including those that fell short of the support.
+        tried = Counter(map(len, self._counts))
+        sure = (
+            _sure(judged, tried[length] if mood is not None else tried[1] ** 2 // 2)
+            for (mood, length), judged in families.items()
+        )
         kept: defaultdict[str, list[Rule]] = defaultdict(list)
-        for _, given, then in sorted(judged for family in families.values() for judged in _sure(family)):
+        for _, given, then in sorted(chain.from_iterable(sure)):
             rule = self._rule(given, then)
             stronger = kept[rule.then.sort]
             if not self._is_one_name(rule) and not any(_repeats(rule, other) for other in stronger):
@@ -115,8 +126,7 @@ class Miner:
         parts = (self._confidence((item,), then) for item in given if len(given) > 1)
         if any(_tail(people, confidence, part) > _CHANCE_OF_GAIN for part in parts):
             return 1
-        # Long messages hold more of everything, so the rule is compared with messages as long as its own.
-        return _tail(people, confidence, float(self._rates(then)[self._sizes[self._rows(*given)]].mean()))
+        return _tail(people, confidence, self._expected(given, then))
 
     def _is_one_name(self, rule: Rule) -> bool:
         pair = {thing.name for thing in (*rule.given, rule.then)}
@@ -148,15 +158,21 @@ class Miner:
         rows: Rows = reduce(lambda one, other: np.intersect1d(one, other, assume_unique=True), columns)
         return rows
 
-    def _rates_by_size(self, item: int) -> NDArray[np.float64]:
-        baskets = np.bincount(self._sizes)
-        return np.bincount(self._sizes[self._rows(item)], minlength=len(baskets)) / np.maximum(baskets, 1)
+    def _expected(self, given: itemsets.Itemset, then: int) -> float:
+        """The outcome's rate in other messages as long as the rule's: long ones hold more of everything."""
+        own, hits = self._by_size(*given), self._by_size(*given, then)
+        others, their_hits = self._of_size - own, self._outcomes(then) - hits
+        rates = (their_hits + _PRIOR * self._count(then) / len(self._baskets)) / (others + _PRIOR)
+        return float(own @ rates / own.sum())
+
+    def _by_size(self, *items: int) -> NDArray[np.intp]:
+        return np.bincount(self._sizes[self._rows(*items)], minlength=len(self._of_size))
 
 
-def _sure(family: list[_Judged]) -> list[_Judged]:
+def _sure(family: list[_Judged], tried: int) -> list[_Judged]:
     """Benjamini and Hochberg's procedure, as thousands of rules are tried."""
     ranked = sorted(family)
-    passing = (nth for nth, judged in enumerate(ranked, 1) if judged[0] * len(ranked) <= nth * _FALSE_SHARE)
+    passing = (nth for nth, judged in enumerate(ranked, 1) if judged[0] * tried <= nth * _FALSE_SHARE)
     return ranked[: min(max(passing, default=0), _MOST_JUDGED)]
 
 

@@ -36,7 +36,7 @@ class Member(NamedTuple):
 
 
 class Segments:
-    """Fitted once and used for both periods, so that a move means that the member changed."""
+    """Fitted on both periods together, so that a move means that the member changed."""
 
     def __init__(self, members: Sequence[Member]) -> None:
         from sklearn.cluster import KMeans

@@ -18,15 +18,16 @@ _TURN_SECONDS = 30 * _MINUTE
 _TALK_SECONDS, _TALK_MESSAGES = 3 * _HOUR, 6
 # How far past a question an answer without the reply feature is looked for.
 _LATER_MESSAGES, _LATER_SECONDS = 25, 7 * 24 * _HOUR
+# The first thing that anybody says this soon after a question is taken to answer it.
+_PROMPT_SECONDS = 20 * _HOUR
+# The asker's next few messages may say that it is solved.
 _OWN_MESSAGES = 4
+# The characters at the end of a thread's first message in which its question is looked for.
 _ENDING = 400
 # An issue is known by the words that this share of its reports hold.
 _SHARED = 0.2
-# The first thing that anybody says this soon after a question is taken to answer it.
-_PROMPT_SECONDS = 20 * _HOUR
-
-# A report that asks nothing needs the model to be this sure, or it is only a remark.
 SURE_PROBLEM = 0.75
+"""A report that asks nothing needs the model to be this sure, or it is only a remark."""
 
 _MENTION = re.compile(r"<@!?\d|(?<!\w)@\w")
 
@@ -59,10 +60,6 @@ class Ask:
     """Others who said only that they have the same trouble."""
     settled: bool = False
     """The asker said that it is solved."""
-
-    @property
-    def waiting(self) -> bool:
-        return not (self.answers or self.settled)
 
 
 class Chat:
@@ -125,7 +122,7 @@ class Chat:
             return False
         if cues.asks_the_room(text):
             return not (self._talking(line) and cues.carries_on(text))
-        if cues.settles(text) or _echoes(line):
+        if _echoes(line) or cues.settles(text):
             return False
         if not self._before(line):
             return cues.asks(text) or line.problem >= SURE_PROBLEM
@@ -170,8 +167,10 @@ class Chat:
                 alone = False
                 continue
             gap = other.time - line.time
-            adds = other.reply_to is None and gap <= (_LATER_SECONDS if alone else _TURN_SECONDS)
-            repeats = gap <= _LATER_SECONDS and 2 * len(subject & _subject(other.text)) > len(subject)
+            shared = len(subject & _subject(other.text))
+            anew = not shared and len(_subject(other.text)) > 1 and other.kind in ("question", "problem")
+            adds = other.reply_to is None and gap <= (_LATER_SECONDS if alone and not anew else _TURN_SECONDS)
+            repeats = gap <= _LATER_SECONDS and 2 * shared > len(subject)
             if adds or repeats or other.reply_to in ids:
                 turn.append(other)
                 ids.add(other.id)
@@ -180,7 +179,9 @@ class Chat:
     def _direct(self, turn: Sequence[Line]) -> Iterator[Line]:
         """Replies, and what was said in a thread that was started from the turn."""
         for own in turn:
-            yield from (reply for reply in self._replies.get(own.id, ()) if reply.time >= turn[0].time)
+            # Two files may use one id, so a reply from elsewhere counts only if its own place lacks it.
+            replies = (r for r in self._replies.get(own.id, ()) if r.place == own.place or r.orphan)
+            yield from (reply for reply in replies if reply.time >= turn[0].time)
             if own.pk in self._threads:
                 yield from self._places.get(self._threads[own.pk], ())[:_LATER_MESSAGES]
 
@@ -199,29 +200,21 @@ class Chat:
                 continue
             shared, gap = len(subject & _subject(other.text)), other.time - last.time
             floor = floor and (own_thread or gap <= _LATER_SECONDS)
-            addressed = cues.answers(other.text)
             if f"<@{line.person}>" in other.text:
                 answers = True
             elif other.reply_to in said:
                 answers = floor or shared > 0
             elif other.reply_to is not None:
                 answers = floor = floor and (own_thread or other.orphan or shared > 1)
-            elif self._opens(other) and not (addressed and shared):
+            elif self._opens(other) and not (shared and cues.answers(other.text)):
                 answers = floor = False
-            elif (
-                other.kind == "problem"
-                and (shared > 1 or other.problem >= SURE_PROBLEM)
-                and not (addressed or _echoes(other) or other.staff)
-            ):
+            elif _own_trouble(other, shared):
                 answers = False
+            elif floor:
+                prompt = gap <= _PROMPT_SECONDS and self._responds(other, line)
+                answers = own_thread or shared > 0 or prompt or cues.answers(other.text)
             else:
-                fits = (
-                    own_thread
-                    or shared > 0
-                    or addressed
-                    or (gap <= _PROMPT_SECONDS and self._responds(other, line))
-                )
-                answers = fits if floor else shared > 1
+                answers = shared > 1
             if answers:
                 yield other
 
@@ -231,6 +224,12 @@ class Chat:
         people = {before.person for before in recent} - {line.person}
         elsewhere = other.person in people and len(people) > 1
         return not elsewhere and (is_reply(other.text) or not prose(other.text))
+
+
+def _own_trouble(line: Line, shared: int) -> bool:
+    """Another member's report is no answer, however many words it shares with the first."""
+    report = line.kind == "problem" and (shared > 1 or line.problem >= SURE_PROBLEM)
+    return report and not (line.staff or cues.answers(line.text) or _echoes(line))
 
 
 def _echoes(line: Line) -> bool:

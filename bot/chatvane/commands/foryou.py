@@ -13,6 +13,8 @@ from chatvane_analytics.recommend.history import History
 # Older visits count for little, and reading this many keeps an answer within 200 ms.
 MOST_MESSAGES = 40_000
 _THREADS, _CHANNELS = 5, 2
+_ANYBODY = ""
+_NOTHING = f"Too little to suggest: no other thread or channel was active in the last {LIVE_DAYS} days."
 
 Places = Mapping[int, StoredPlace]
 
@@ -20,27 +22,20 @@ Places = Mapping[int, StoredPlace]
 def run(ctx: Context, member: Sequence[str] = ()) -> Result:
     members = [ctx.caller] if ctx.caller else list(dict.fromkeys(name.strip() for name in member))
     history = History(activity.visits(ctx.db, ctx.scope, members, MOST_MESSAGES), ctx.scope.until)
-    where = places.by_pk(ctx.db, history.places.tolist())
-    recommender = (
-        Recommender(history, [_spot(where[pk]) for pk in history.places.tolist()]) if where else None
-    )
+    pks = history.places.tolist()
+    where = places.by_pk(ctx.db, pks)
+    recommender = Recommender(history, [_spot(where[pk]) for pk in pks]) if pks else None
     blocks: list[Block] = []
     found = {}
-    for name in members or [None]:
+    for name in members or [_ANYBODY]:
         suggestions = _suggest(recommender, name) if recommender else []
         found[name] = [_as_json(suggestion, where) for suggestion in suggestions]
         if len(members) > 1:
             blocks.append(Heading(f"Member {name}"))
-        if suggestions:
-            blocks += [Items([_item(suggestion, where) for suggestion in suggestions])]
-            blocks += [] if name in history.members else [Text(_why_popular(ctx, name), "small")]
-        else:
-            blocks.append(
-                Text(
-                    f"Too little to suggest: no other thread or channel was active in the last {LIVE_DAYS} days."
-                )
-            )
-    data = {"members": found} if members else {"members": {}, "popular": found[None]}
+        blocks.append(Items([_item(one, where) for one in suggestions]) if suggestions else Text(_NOTHING))
+        if suggestions and name not in history.members:
+            blocks.append(Text(_why_popular(ctx, name), "small"))
+    data = {"members": found} if members else {"members": {}, "popular": found[_ANYBODY]}
     return Result(data, ctx.document("For you", blocks, dated=False))
 
 
@@ -48,15 +43,15 @@ def _spot(place: StoredPlace) -> Spot:
     return Spot(place.thread or place.channel, place.channel_pk, place.thread is not None, place.solved)
 
 
-def _suggest(recommender: Recommender, member: str | None) -> list[Suggestion]:
+def _suggest(recommender: Recommender, member: str) -> list[Suggestion]:
     threads = recommender.suggest(member, _THREADS, threads=True)
     return threads + recommender.suggest(member, max(_CHANNELS, _THREADS - len(threads)), threads=False)
 
 
-def _why_popular(ctx: Context, member: str | None) -> str:
+def _why_popular(ctx: Context, member: str) -> str:
     if ctx.caller:
         return "These are the liveliest places. Suggestions become your own once you have written somewhere."
-    if member is None:
+    if member == _ANYBODY:
         return "These are the liveliest places. Give --member an author's id for that member's suggestions."
     return (
         f"These are the liveliest places, as no message has the author {member}. `export` shows authors' ids."

@@ -79,22 +79,22 @@ def _evidence(issue: Issue) -> list[Post]:
 def _reopen(ctx: Context, issue: Issue) -> Action:
     fixed = issue.fixed or ctx.scope.since
     again = [post for post in _evidence(issue) if post.time > fixed]
-    people = len({post.person for post in again})
+    people, when = len({post.person for post in again}), wording.moment(fixed, ctx.zone)
     detail = (
-        f"{wording.people(people)} reported it after it was marked fixed on {wording.moment(fixed, ctx.zone)}. "
-        f"Issue {issue.number}."
+        f"{wording.people(people)} reported it after it was marked fixed on {when}. Issue {issue.number}."
     )
     return Action("reopen", f"Look again at “{issue.title}”", detail, people, again, "bad", issue.number)
 
 
 def _fix(issue: Issue, chat: Conversations) -> Action:
-    trend = {"new": "It is new", "rising": f"It is up from {issue.people_before}"}.get(issue.status)
-    trend = (
-        trend
-        or f"{wording.people(issue.people_before) if issue.people_before else 'Nobody'} did in the period before"
-    )
-    detail = f"{wording.people(issue.people)} reported it in {evidence.where(issue.posts)}. {trend}"
+    if issue.status == "new":
+        trend = "It is new"
+    elif issue.status == "rising":
+        trend = f"It is up from {issue.people_before}"
+    else:
+        trend = f"{issue.people_before or 'Nobody'} did in the period before"
     ignored = all(map(chat.lacks_staff_reply, issue.posts)) and chat.announced(issue.typical) is None
+    detail = f"{wording.people(issue.people)} reported it in {evidence.where(issue.posts)}. {trend}"
     detail += f"{', and no staff member has replied' if ignored else ''}. Issue {issue.number}."
     title = f"{'Reply about' if ignored else 'Look into'} “{issue.title}”"
     return Action(

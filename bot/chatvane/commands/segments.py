@@ -45,7 +45,7 @@ def run(ctx: Context) -> Result:
     groups: list[Group] = []
     moves: list[tuple[Name, Name, int]] = []
     if len(now) >= _SMALLEST:
-        model = Segments(list(now.values()))
+        model = Segments([*now.values(), *before.values()])
         named, earlier = (
             dict(zip(found, model.name(list(found.values())), strict=True)) for found in (now, before)
         )

@@ -9,14 +9,14 @@ from chatvane.commands import evidence, explain, issues
 from chatvane.commands.context import Context, Result, once
 from chatvane.document import Block, Button, Buttons, Heading, Item, Items, Quote, Text
 from chatvane.pipeline.questions import MOST_MESSAGES, Conversations, Question
-from chatvane.records import MINUTE, Post
+from chatvane.records import HOUR, MINUTE, Post
 from chatvane.store import issues as stored_issues
 from chatvane.store import questions as stored
 
 # Until then, whoever is online may still be typing.
 _GRACE = 30 * MINUTE
 # Reports keep coming for a while from people who have yet to see staff's notice.
-_NOTICE_COVERS = 60 * MINUTE
+_NOTICE_COVERS = HOUR
 _LISTED, _LISTED_WITHOUT_STAFF = 10, 3
 _TITLE_LENGTH = 90
 
@@ -153,7 +153,7 @@ def _notes(chat: Conversations, listed: bool) -> list[Block]:
 
 
 def _button(ctx: Context, number: int, group: Waiting) -> Button:
-    window = {"since": f"{ctx.scope.length / MINUTE:.0f}m"} if ctx.window_given else {}
+    window = {"since": f"{math.ceil(ctx.scope.length / HOUR)}h"} if ctx.window_given else {}
     return Button(f"Dismiss {number}", "unanswered", {"dismiss": group.posts[0].id, **window})
 
 

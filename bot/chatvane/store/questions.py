@@ -13,7 +13,8 @@ def lines(db: Database, scope: Scope, limit: int) -> list[Line]:
     inside, bounds = within(scope)
     rows = db.execute(
         f"""SELECT pk, id, time, place, {PERSON}, substr(text, 1, 2000), reply_to,
-            reply_to IS NOT NULL AND NOT EXISTS (SELECT 1 FROM messages WHERE place = m.place AND id = m.reply_to),
+            reply_to IS NOT NULL
+                AND NOT EXISTS (SELECT 1 FROM messages WHERE place = m.place AND id = m.reply_to),
             staff, iif(forwarded, NULL, kind), coalesce(problem, 0), foreign_language IS 1
         FROM messages m WHERE {inside} AND NOT bot ORDER BY time DESC, pk DESC LIMIT ?""",
         [*bounds, limit],
