@@ -22,6 +22,7 @@ _JUST_AFTER, _FADES_SECONDS = 0.38, 600
 _REPLY_STRAYS = 0.35
 _SAME_STORY = 1.4
 _MOST_RANKED = 200
+_STRETCH = 60
 # Each further point from one place counts for this much less.
 _SAME_PLACE_AGAIN = 0.8
 # A quote of about this many characters stands alone and fits a few lines.
@@ -43,6 +44,22 @@ class Window(NamedTuple):
     """A unit row for each remark that has a subject, and zeros for the rest."""
     by_meaning: bool
     """The rows are embeddings, not TF-IDF."""
+
+
+def liveliest(remarks: Sequence[Remark], reactions: Sequence[int], limit: int) -> list[int]:
+    """The indexes, in order, of at most `limit` remarks from the stretches of chat that drew most people."""
+    hours = defaultdict(list)
+    for at, remark in enumerate(remarks):
+        hours[remark.place, remark.time // 3600].append(at)
+    stretches = [
+        rows[start : start + _STRETCH] for rows in hours.values() for start in range(0, len(rows), _STRETCH)
+    ]
+    stretches.sort(
+        key=lambda rows: (
+            -len({remarks[at].person for at in rows}) - math.sqrt(max(reactions[at] for at in rows))
+        )
+    )
+    return sorted([at for rows in stretches for at in rows][:limit])
 
 
 def points(window: Window, limit: int) -> list[Point]:
@@ -99,7 +116,7 @@ def _conversations(window: Window, answered: Sequence[int | None], same: float) 
 
 
 def _cosine(total: Vectors, vector: Vectors) -> float:
-    return float(total @ vector / max(np.linalg.norm(total), 1e-6))
+    return float(total @ vector) / max(float(np.linalg.norm(total)), 1e-6)
 
 
 def _join(vectors: Vectors, conversations: Sequence[list[int]], same: float) -> list[list[int]]:

@@ -75,3 +75,10 @@ def test_the_llms_points_must_be_borne_out_by_what_they_cite(db, chat, llm):
 def test_a_failing_llm_leaves_the_extractive_summary(db, chat, llm):
     llm.answer = error(400)
     assert ask(db, "summary", config=llm.config).data == ask(db, "summary").data
+
+
+def test_a_window_too_large_to_compare_keeps_its_liveliest_hours(db, chat, monkeypatch):
+    monkeypatch.setattr("chatvane.commands.summary._MOST_COMPARED", 10)
+    result = ask(db, "summary")
+    assert [point["text"] for point in result.data["points"]] == ["Login server", "World map crashes"]
+    assert "from the liveliest 10" in shown(result)

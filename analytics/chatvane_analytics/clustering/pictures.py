@@ -61,7 +61,7 @@ def _map(labels: Labels, coordinates: Vectors) -> Axes:
     axes = _axes("Messages, and each cluster's centroid", "First principal axis", "Second principal axis")
     for label in np.unique(labels).tolist():
         points = coordinates[labels == label]
-        axes.scatter(*points.T, s=12, color=_colour(label), alpha=0.55, linewidths=0)
+        axes.scatter(points[:, 0], points[:, 1], s=12, color=_colour(label), alpha=0.55, linewidths=0)
         if label != NOISE:
             ring = {"boxstyle": "circle", "facecolor": "white", "edgecolor": _colour(label), "linewidth": 2}
             across, up = points.mean(axis=0)

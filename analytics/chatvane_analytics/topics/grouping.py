@@ -4,7 +4,6 @@ Each message is averaged with its nearest neighbours, which draws a subject's me
 tree over the result is then cut at many heights, and the silhouette picks one.
 """
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
@@ -18,12 +17,11 @@ _MOST_NEIGHBOURS = 10
 # Ward's method is quadratic, and smoothed vectors show every sizeable group in a sample this large.
 _TREE_POINTS = 2000
 MOST_GROUPS = 250
-# Subjects have subjects within them, which give a second peak at a much finer cut. A cut with this many
-# times the groups of the best so far must beat it by this factor.
-_MUCH_FINER, _SECOND_PEAK = 4, 1.25
-# Copies of a message would be each other's only neighbours, and so a group apart from their subject.
-# Where they are common, a few of each stand for the rest.
-_COPY, _COPIES_KEPT, _MOSTLY_DISTINCT = 0.88, 2, 0.7
+# Where groups are loose, the merit is flat and noisy, and subjects within subjects give it later peaks.
+# Each doubling of the groups must then gain this much, a bar that vanishes as the merit nears 1.
+_PER_DOUBLING = 0.08
+# Even among paraphrases of a few dozen requests, under half have a neighbour this alike.
+_COPY, _MOSTLY_COPIES = 0.87, 0.8
 _BLOCK, _BUNDLE = 256, 16
 # Taking away the mean takes away the community's manner of speaking. All of it would leave only noise
 # where everybody talks of one thing.
@@ -34,8 +32,8 @@ class Smoothed(NamedTuple):
     vectors: Vectors
     step: csr_array
     """Replaces each row with the weighted mean of its neighbours."""
-    stand_ins: Labels
-    """For each message, its row here."""
+    copied: bool
+    """Most rows have a near copy. Copies are each other's only neighbours, so their groups are too fine."""
 
 
 def similarity(meanings: Vectors, words: csr_array, rows: slice = slice(None)) -> Vectors:
@@ -56,31 +54,10 @@ def smooth(meanings: Vectors, words: csr_array) -> Smoothed:
     """Needs two rows or more. Put them in an order that has nothing to do with their subject."""
     centred = unit(meanings - _CENTRING * meanings.mean(axis=0))
     links = _neighbours(centred, words)
-    kept, stand_ins = _without_copies(links)
-    if len(kept) < _MOSTLY_DISTINCT * len(meanings):
-        centred = centred[kept]
-        links = _neighbours(centred, words[kept])
-    else:
-        stand_ins = np.arange(len(meanings))
+    copied = np.mean(links.max(axis=1).toarray() >= _COPY) > _MOSTLY_COPIES
     links = links + links.T
     step = csr_array(links / links.sum(axis=1)[:, None])
-    return Smoothed(unit(step @ (step @ centred)), step, stand_ins)
-
-
-def _without_copies(links: csr_array) -> tuple[Labels, Labels]:
-    """The first few rows of each set of copies, and for every row, which of those stands for it."""
-    from scipy.sparse.csgraph import connected_components
-
-    sets = connected_components(links >= _COPY, directed=False)[1]
-    kept: list[int] = []
-    places: defaultdict[int, list[int]] = defaultdict(list)
-    stand_ins = []
-    for row, name in enumerate(sets.tolist()):
-        if len(places[name]) < _COPIES_KEPT:
-            places[name].append(len(kept))
-            kept.append(row)
-        stand_ins.append(places[name][-1])
-    return np.array(kept), np.array(stand_ins)
+    return Smoothed(unit(step @ (step @ centred)), step, bool(copied))
 
 
 def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Labels:
@@ -88,7 +65,7 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
     # Importing this takes a quarter of a second, which an answer from a stored run is spared.
     from scipy.cluster.hierarchy import fcluster, linkage
 
-    near, step, stand_ins = smoothed
+    near, step, _ = smoothed
     sample = slice(_TREE_POINTS)
     far = unit(step[sample] @ (step @ near))
     links = step[sample, sample].tocoo()
@@ -97,7 +74,7 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
         # Smoothing makes any handful of neighbours look tight, so the silhouette alone rises again at
         # cuts that are far too fine. Those cut many links between neighbours.
         kept = links.data @ (cut[links.row] == cut[links.col])
-        return _silhouette(far, cut) * float(kept)
+        return _silhouette(far, cut) * float(kept / max(links.data.sum(), 1e-9))
 
     tree = linkage(np.sqrt(cosine_distances(near[sample] @ near[sample].T)), "ward")
     most = min(max(len(near) // 3, min(len(near) // 2, 5), 2), most, MOST_GROUPS)
@@ -106,20 +83,23 @@ def group(smoothed: Smoothed, fewest: int = 2, most: int = MOST_GROUPS) -> Label
     best = next(cuts)
     peak = merit(best)
     for cut in cuts:
-        leap = cut.max() + 1 > _MUCH_FINER * (best.max() + 1)
-        if (value := merit(cut)) > peak * (_SECOND_PEAK if leap else 1):
+        value, doublings = merit(cut), np.log2((cut.max() + 1) / (best.max() + 1))
+        if value > peak + _PER_DOUBLING * (1 - value) ** 3 * doublings:
             best, peak = cut, value
-    return _settle(near, best, 5)[stand_ins]
+    return _settle(near, best, 5)
 
 
-def join(vectors: Vectors, labels: Labels, ratio: float) -> Labels:
-    """Joins groups for as long as two are `ratio` as alike across as they are within, by mean cosine."""
+def join(vectors: Vectors, labels: Labels, ratio: float, *, copied: bool) -> Labels:
+    """Joins groups for as long as two are `ratio` as alike across as they are within, by mean cosine.
+
+    Where groups are of copies, likeness within says nothing, and `ratio` is the cosine itself.
+    """
     while labels.max() > 0:
         sizes, sums = np.bincount(labels), totals(vectors, labels)
         means = sums @ sums.T / np.outer(sizes, sizes)
         # Without each row's cosine with itself, which would make small groups look tight.
         within = np.maximum((means.diagonal() * sizes - 1) / np.maximum(sizes - 1, 1), 0.05)
-        within[sizes < 2] = 1
+        within[(sizes < 2) | copied] = 1
         ratios = np.triu(means / np.sqrt(np.outer(within, within)), 1)
         if ratios.max() < ratio:
             break
@@ -130,11 +110,12 @@ def join(vectors: Vectors, labels: Labels, ratio: float) -> Labels:
 
 def cosine_distances(alike: Vectors) -> Vectors:
     """A square of similarities as the distances that SciPy's `linkage` takes."""
-    return np.maximum(1 - np.concatenate([row[at + 1 :] for at, row in enumerate(alike)]), 0)
+    above: Vectors = np.concatenate([row[at + 1 :] for at, row in enumerate(alike)])
+    return np.maximum(1 - above, 0, dtype=np.float32)
 
 
 def nearest(vectors: Vectors, centres: Vectors) -> Labels:
-    return (vectors @ centres.T).argmax(axis=1)
+    return np.asarray((vectors @ centres.T).argmax(axis=1))
 
 
 def renumber(labels: Labels) -> Labels:

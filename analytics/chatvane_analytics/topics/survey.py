@@ -39,7 +39,9 @@ _LEAST_COVERED = 0.5
 _SMALL_GROUP = 20
 _MOST_BY_ONE = 0.8
 # Groups that are this alike would get much the same title.
-_INDISTINCT, _INDISTINCT_BY_WORDS = 0.85, 0.5
+_INDISTINCT, _INDISTINCT_COPIES = 0.85, 0.35
+# Without embeddings, two messages on one subject are about half as alike.
+_BY_WORDS = 0.5
 # An example of about this many characters makes sense alone and is quoted whole.
 _GOOD_LENGTH = 110
 
@@ -110,10 +112,11 @@ class Survey:
         largest = self._meanings[:count][labels == np.bincount(labels).argmax()]
         if labels.max() + 1 < fewest and _closeness(largest)[1] < _COHESIVE:
             labels = grouping.group(smoothed, fewest, fewest if self._links is not None else count)
-        labels = grouping.join(
-            self._meanings[:count], labels, _INDISTINCT if self._embedded else _INDISTINCT_BY_WORDS
+        ratio = (_INDISTINCT_COPIES if smoothed.copied else _INDISTINCT) * (
+            1 if self._embedded else _BY_WORDS
         )
-        return continuity.carry_on(smoothed.vectors[smoothed.stand_ins], labels, np.array(former, np.intp))
+        labels = grouping.join(self._meanings[:count], labels, ratio, copied=smoothed.copied)
+        return continuity.carry_on(smoothed.vectors, labels, np.array(former, np.intp))
 
     def groups(self, labels: Labels) -> list[Group]:
         """The groups of a partition that have a subject."""

@@ -61,8 +61,8 @@ def run(ctx: Context, name: str | None = None, span: str | None = None) -> Resul
         **_as_json(difference, verdict),
     }
     data["issues"] = [
-        {"id": i.number, "title": i.title, "before": i.people_before, "after": i.people, **_as_json(*rest)}
-        for i, *rest in shifts
+        {"id": i.number, "title": i.title, "before": i.people_before, "after": i.people, **_as_json(d, said)}
+        for i, d, said in shifts
     ]
     return Result(data, ctx.document(title, [*blocks, Text(note, "small")], _TONES.get(verdict, "neutral")))
 

@@ -21,7 +21,9 @@ from chatvane_analytics.topics.grounding import is_grounded
 from chatvane_analytics.topics.space import word_vectors
 
 _MOST_POINTS = 7
-_MOST_POSTS = 20_000
+_MOST_POSTS = 50_000
+# Embedding this many takes a few seconds if none is stored yet.
+_MOST_COMPARED = 4000
 _LONGEST_ABSENCE = 14 * DAY
 _LONGEST_POINT = 300
 _LLM_SECONDS = 25
@@ -60,7 +62,8 @@ def run(ctx: Context) -> Result:
     read = posts.read(ctx.db, ctx.scope, _MOST_POSTS)
     if len(read) == _MOST_POSTS:
         ctx = ctx.within(ctx.scope.between(read[0].time, ctx.scope.until))
-    extracted = _extract(ctx, read)
+    lively = summary.liveliest(list(map(remark, read)), [post.reactions for post in read], _MOST_COMPARED)
+    extracted = _extract(ctx, [read[at] for at in lively])
     written = _write(ctx, extracted)
     points = written or extracted
     if catching_up and not ctx.narrowed:
@@ -144,4 +147,6 @@ def _coverage(read: Sequence[Post], points: int, since_last: bool, written: bool
     if not points:
         return f"Only small talk: {covered}."
     newest = "the newest " if len(read) == _MOST_POSTS else ""
-    return f"Covers {newest}{covered}." + (" Written by an LLM from the linked messages." if written else "")
+    lively = f", from the liveliest {_MOST_COMPARED:,}" if len(read) > _MOST_COMPARED else ""
+    by = " Written by an LLM from the linked messages." if written else ""
+    return f"Covers {newest}{covered}{lively}.{by}"

@@ -112,7 +112,7 @@ def _one(ctx: Context, current: Sequence[Topic], number: int) -> Result:
     if topic is None:
         raise ChatvaneError(f"There is no topic {number} in this window. `topics` lists them.")
     item = _item(ctx, topic)
-    blocks = [
+    blocks: list[Block] = [
         Text(item.detail),
         Text(f"Keywords: {', '.join(_keywords(topic))}", "small"),
         Quotes(item.quotes),

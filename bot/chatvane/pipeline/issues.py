@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal, NamedTuple
@@ -75,7 +75,7 @@ class Findings(NamedTuple):
 def find(db: Database, config: Config, scope: Scope) -> Findings:
     _file(db, config, _whole_server(db, scope).between(scope.since - max(_MEMORY, scope.length), scope.until))
     both = scope.between(scope.before().since, scope.until)
-    read = stored.reports(db, both, MOST_REPORTS)
+    read = _read(db, both)
     numbers = stored.numbers(db, scope.server, [post.pk for post in read])
     echoes = _echoes(db, both, read)
     by_issue = defaultdict(list)
@@ -90,10 +90,12 @@ def find(db: Database, config: Config, scope: Scope) -> Findings:
         everything = own + [echo for post in own for echo in echoes[post.pk] if echo.pk not in numbers]
         issue = _count(scope, number, own, everything, first_seen[number])
         found.append(_judge(issue, scope, standings.get(number), active))
-    found = _name(db, config, scope, found, read)
+    found = _name(db, config, scope, found, titles.Background.of(list(read.values())))
     found.sort(key=lambda issue: (-issue.reach, -issue.people, -issue.people_before, issue.number))
-    lone = [p for p in read if p.time > scope.since and p.pk not in numbers and _is_report(p)]
-    return Findings(found, lone, len(read) < MOST_REPORTS or read[0].time <= scope.since)
+    lone = [
+        post for post, words in read.items() if words and post.time > scope.since and post.pk not in numbers
+    ]
+    return Findings(found, lone, len(read) < MOST_REPORTS or next(iter(read)).time <= scope.since)
 
 
 def _whole_server(db: Database, scope: Scope) -> Scope:
@@ -103,16 +105,17 @@ def _whole_server(db: Database, scope: Scope) -> Scope:
     return replace(scope, places=scope.places | {place.pk for place in places.of_server(db, scope.server)})
 
 
-def _is_report(post: Post) -> bool:
-    return bool(conversation.report_words(post.text))
+def _read(db: Database, scope: Scope) -> dict[Post, list[str]]:
+    """Each report, oldest first, with its stems. One that doesn't say what it is about has none."""
+    return {post: conversation.report_words(post.text) for post in stored.reports(db, scope, MOST_REPORTS)}
 
 
 def _file(db: Database, config: Config, scope: Scope) -> None:
     """Gives an issue to each report in the scope that has none and is like another."""
-    read = stored.reports(db, scope, MOST_REPORTS)
+    read = _read(db, scope)
     numbers = stored.numbers(db, scope.server, [post.pk for post in read])
-    waiting = [post for post in read if post.pk not in numbers and _is_report(post)]
-    echoes = _echoes(db, scope, read if waiting else [])
+    waiting = [post for post, words in read.items() if words and post.pk not in numbers]
+    echoes = _echoes(db, scope, read)
     # A fixed issue is watched for however long ago it was last reported.
     live = {*numbers.values(), *stored.standings(db, scope.server)}
     ever = scope.between(-math.inf, math.inf)
@@ -126,7 +129,7 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
             meanings = reports.beyond_chatter(meanings[: len(batch)], meanings[len(batch) :])
         with transaction(db):  # Two commands at once must not both open an issue for one report.
             numbers = stored.numbers(db, scope.server, [post.pk for post in batch])
-            joined, others = reports.sort([_report(post, numbers.get(post.pk)) for post in batch], meanings)
+            joined, others = reports.sort([_report(post, read, numbers) for post in batch], meanings)
             lone = []
             for rows in others:
                 alike = [batch[row] for row in rows]
@@ -144,16 +147,16 @@ def _reactions(made: Sequence[Post]) -> int:
     return max((post.reactions for post in made if len(post.text) <= _LONGEST_SECONDED), default=0)
 
 
-def _report(post: Post, issue: int | None) -> reports.Report:
-    stems = conversation.report_words(post.text)
-    return reports.Report(stems, post.kind == "request", post.place.pk, post.time, issue)
+def _report(post: Post, read: Mapping[Post, list[str]], numbers: Mapping[int, int]) -> reports.Report:
+    words = read.get(post) or conversation.report_words(post.text)
+    return reports.Report(words, post.kind == "request", post.place.pk, post.time, numbers.get(post.pk))
 
 
-def _echoes(db: Database, scope: Scope, read: Sequence[Post]) -> defaultdict[int, list[Post]]:
+def _echoes(db: Database, scope: Scope, read: Mapping[Post, list[str]]) -> defaultdict[int, list[Post]]:
     """The me-toos of each report, by its pk."""
     echoes: defaultdict[int, list[Post]] = defaultdict(list)
     candidates = stored.possible_me_toos(db, scope, MOST_REPORTS) if read else []
-    owners = {post.pk: post.pk for post in read if _is_report(post)}
+    owners = {post.pk: post.pk for post, words in read.items() if words}
     agreeing = {post for post in candidates if conversation.is_me_too(post.text)}
     agreeing.update(post for post in read if post.pk not in owners)
     for post in sorted(agreeing, key=lambda post: (post.time, post.pk)):
@@ -197,12 +200,13 @@ def _judge(issue: Issue, scope: Scope, standing: stored.Standing | None, active:
     return replace(issue, status=status, fixed=standing.fixed if standing else None)
 
 
-def _name(db: Database, config: Config, scope: Scope, found: list[Issue], read: list[Post]) -> list[Issue]:
+def _name(
+    db: Database, config: Config, scope: Scope, found: list[Issue], background: titles.Background
+) -> list[Issue]:
     ordered = []
     for issue in found:
         order = reports.by_typicality(vectors(db, config, issue.typical))
         ordered.append(replace(issue, typical=[issue.typical[row] for row in order]))
-    background = titles.Background.of([conversation.report_words(post.text) for post in read[-2000:]])
     groups = [naming.Unnamed(issue.number, issue.typical) for issue in ordered]
     named = naming.name(db, scope, "issue", groups, partial(titles.symptom, background=background))
     return [replace(issue, title=named[issue.number]) for issue in ordered]

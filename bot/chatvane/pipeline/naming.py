@@ -92,7 +92,7 @@ def _fitting(db: Database, scope: Scope, family: Family, groups: Sequence[Unname
 
 
 def _fits(title: Title, posts: Sequence[Post]) -> bool:
-    if any(post.pk in title.sources for post in posts):
+    if 2 * sum(post.pk in title.sources for post in posts) >= len(title.sources):
         return True
     used = Counter(root for post in posts[:MOST_READ] for root in set(stems(post.text)))
     roots = stems(title.text)
@@ -100,7 +100,10 @@ def _fits(title: Title, posts: Sequence[Post]) -> bool:
 
 
 def _sources(title: str, posts: Sequence[Post]) -> list[Post]:
-    """A few of the posts that between them hold the title's words: the one that it quotes, if any."""
+    """A few of the posts that between them hold the title's words, and one from each other place.
+
+    Every place had a say in which words were chosen, so a reader must be able to see them all.
+    """
     wanted, sources = set(stems(title)), []
     quoting = [post for post in posts if title.casefold() in prose(post.text).casefold()]
     for post in quoting[:1] or posts:
@@ -109,4 +112,5 @@ def _sources(title: str, posts: Sequence[Post]) -> list[Post]:
         if held := wanted.intersection(stems(post.text)):
             wanted -= held
             sources.append(post)
-    return sources
+    others = {post.place.pk: post for post in reversed(posts)}
+    return sources + [post for place, post in others.items() if all(s.place.pk != place for s in sources)]

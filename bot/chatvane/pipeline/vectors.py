@@ -63,7 +63,10 @@ def embeddings(db: Database, config: Config, posts: Sequence[Post]) -> "Vectors 
         state.put(db, _FALLBACK, "" if files else "yes")
         if files is None:
             return None
-        for start in range(0, len(missing), _CHUNK):
+        from tqdm import tqdm
+
+        starts = range(0, len(missing), _CHUNK)
+        for start in tqdm(starts, "Reading for meaning", leave=False, disable=None if starts[1:] else True):
             chunk = missing[start : start + _CHUNK]
             rows = _load(files).embed([post.text for post in chunk])
             rows *= 127 / np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1e-9)

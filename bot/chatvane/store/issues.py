@@ -12,7 +12,8 @@ _REPORT = "kind IN ('problem', 'request') AND NOT staff"
 _AGREEMENT = ("same", "+1", " too", "as well", "neither", "ditto", "second", "confirm")
 _AGREES_WITHIN = 15 * MINUTE
 _ISSUE = "server = ? AND family = 'issue'"
-_JOINED = "subjects s JOIN issue_messages ON subject = s.pk JOIN messages m ON m.pk = message"
+# CROSS keeps SQLite to this order, so that it never walks the archive by time.
+_JOINED = "subjects s CROSS JOIN issue_messages ON subject = s.pk CROSS JOIN messages m ON m.pk = message"
 
 
 class Standing(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from chatvane.records import Post, Scope
 from chatvane.store.database import Database, as_list, transaction
+from chatvane.store.llm import unchanged
 
 Family = Literal["topic", "issue"]
 Origin = Literal["words", "llm", "staff"]
@@ -57,9 +58,8 @@ def save_title(
     db: Database, server: str, subject: tuple[Family, int], text: str, origin: Origin, sources: Sequence[Post]
 ) -> None:
     """Saves nothing if a source was edited or deleted while the title was being made."""
-    unchanged = "SELECT 1 FROM messages WHERE pk = ? AND text = ?"
     with transaction(db):
-        if not sources or not all(db.execute(unchanged, [p.pk, p.text]).fetchone() for p in sources):
+        if not sources or not unchanged(db, [(post.pk, post.text) for post in sources]):
             return
         for (title,) in db.execute(
             """INSERT INTO titles SELECT NULL, pk, ?, ? FROM subjects
