@@ -221,6 +221,14 @@ async def test_a_lost_session_is_filled_from_history(world, fake, clock):
     assert (world.texts(), len(fake.identified)) == (["during the drop"], 2)
 
 
+async def test_a_connection_that_died_unnoticed_does_not_move_the_cursor(world, fake, clock):
+    async with world.bot():
+        await world.tick(after=20 * DAY)
+    await fake.say("while the machine slept", ago=19 * DAY)
+    async with world.bot():
+        assert world.texts() == ["while the machine slept"]
+
+
 async def test_failing_history_holds_the_cursor_and_is_retried(world, fake, clock):
     async with world.bot():
         await world.tick()

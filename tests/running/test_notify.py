@@ -1,7 +1,11 @@
 """Apprise destinations and live sources, on loopback."""
 
+import asyncio
+import email
 import json
+import re
 import time
+from email.policy import default
 from email.utils import formatdate
 
 import pytest
@@ -9,8 +13,11 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 
 from chat import say, store
+from chatvane.app.delivery import Posting
+from chatvane.app.notify import Notifier
 from chatvane.app.service import Service
 from chatvane.config import Config, Notify
+from chatvane.document import Document, Text
 from chatvane.errors import ChatvaneError
 from chatvane.records import DAY, MINUTE, Place
 from chatvane.store import outbox
@@ -30,7 +37,7 @@ async def outside():
 
     async def hook(request):
         server.got.append(await request.json())
-        return web.Response(status=server.status)
+        return web.Response(text="ok", status=server.status)
 
     async def feed(request):
         items = (
@@ -86,6 +93,64 @@ async def test_only_public_channels_go_out_unless_listed(world, fake, outside, l
         await world.tick(after=1)
     [sent] = map(json.dumps, outside.got)
     assert ("in public" in sent, "among staff" in sent, "in private" in sent) == (True, included, False)
+
+
+@pytest.fixture
+def services(outside, monkeypatch):
+    """Slack's and Telegram's addresses, with their APIs moved to loopback."""
+    for address in ("slack.NotifySlack.webhook_url", "telegram.NotifyTelegram.notify_url"):
+        monkeypatch.setattr(f"apprise.plugins.{address}", str(outside.make_url("/")))
+    return {
+        "slack": "slack://TAAAAAAAA/BBBBBBBBB/cccccccccccccccccccccccc/#ops",
+        "telegram": "tgram://123456789:abcdefg/100",
+    }
+
+
+async def send_hostile_quote(world, url):
+    notify(world, url)
+    await world.fake.say("word <!channel> <https://evil.example|click> [a](https://evil.example) <b>bold</b>")
+    async with world.bot():
+        queue(world)
+        await world.tick(after=1)
+
+
+@pytest.mark.parametrize(
+    ("service", "markup"), [("slack", r"<!channel|<https://evil"), ("telegram", r"[^\\]\[a\]")]
+)
+async def test_a_quote_stays_text_in_slack_and_telegram(world, outside, services, service, markup):
+    await send_hostile_quote(world, services[service])
+    sent = json.dumps(outside.got)
+    assert f"https://discord.com/channels/{GUILD}/{GENERAL}/" in sent and "evil.example" in sent
+    assert not re.search(markup, sent)
+
+
+async def test_a_quote_stays_text_in_an_email(world):
+    letters = []
+
+    async def smtp(reader, writer):
+        writer.write(b"220 loopback\r\n")
+        while line := await reader.readline():
+            if line.upper().startswith(b"DATA"):
+                writer.write(b"354 go on\r\n")
+                letters.append(email.message_from_bytes(await reader.readuntil(b"\r\n.\r\n"), policy=default))
+            writer.write(b"250 ok\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(smtp, "127.0.0.1") as server:
+        port = server.sockets[0].getsockname()[1]
+        await send_hostile_quote(world, f"mailto://127.0.0.1:{port}?from=bot@example.com&to=ops@example.com")
+    page = letters[0].get_body(["html"]).get_content()
+    assert 'href="https://discord.com/channels/' in page and "bold" in page
+    assert not re.search('<b>|<!channel|href="https://evil', page)
+
+
+async def test_a_long_digest_reaches_telegram_in_parts(outside, services, db, monkeypatch):
+    monkeypatch.setattr("apprise.plugins.telegram.NotifyTelegram.request_rate_per_sec", 0)
+    destination = Notifier("ops", Notify(url=services["telegram"])).destination(db, "1", frozenset(), False)
+    document = Document("Digest", [Text(f"Point {n}. " + "words " * 50) for n in range(20)])
+    await asyncio.to_thread(destination.send, Posting(document, "news", "reference"))
+    assert [len(part["text"]) <= 4096 for part in outside.got] == [True, True]
+    assert "Point 19" in outside.got[1]["text"]
 
 
 async def test_a_failing_hook_is_retried_and_its_address_is_never_shown(world, outside, caplog):

@@ -73,7 +73,7 @@ async def test_killed_while_collecting_and_posting_then_stopped_cleanly(
         bot.send_signal(signal.SIGTERM)
         log = (await asyncio.wait_for(bot.communicate(), 30))[1].decode()
     assert (bot.returncode, count(stored), len(fake.posts)) == (0, 551, 1)
-    assert "Stopped" in log and "Traceback" not in log
+    assert "Stopped" in log and "ERROR" not in log
     assert not [
         secret for secret in (TOKEN, (tmp_path / "chatvane.key").read_text().strip(), "rush") if secret in log
     ]

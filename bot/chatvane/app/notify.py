@@ -34,6 +34,10 @@ class Notifier:
                 f"notify.{name}.url is not an address that Apprise knows. "
                 "Write it like slack://TOKEN/#channel, tgram://TOKEN/CHAT or json://host/path."
             )
+        if "overflow=" not in settings.url:
+            # Apprise would send a long digest whole, and Telegram would refuse it every time.
+            for service in self._apprise:
+                service.overflow_mode = apprise.OverflowMode.SPLIT
 
     def server(self, db: Database, config: Config) -> str:
         known = servers.known(db, config)

@@ -17,6 +17,7 @@ from chatvane.app.delivery import Destination, Posting, deliver, notice
 from chatvane.app.notify import Notifier
 from chatvane.app.workers import Workers
 from chatvane.app.writer import Writer, describe_failure
+from chatvane.commands.registry import COMMANDS
 from chatvane.config import Config
 from chatvane.errors import ChatvaneError
 from chatvane.pipeline import escalate, health, topics
@@ -47,6 +48,15 @@ class Chat(Protocol):
     def catching_up(self, server: str) -> bool: ...
 
 
+def _load(config: Config) -> None:
+    """Spares the first command the wait, and the workers a race to import the same libraries."""
+    load_scorer(config.models.sentiment)
+    import_module("chatvane.render.charts")
+    for command in COMMANDS.values():
+        if command.where != "cli":
+            import_module(f"chatvane.commands.{command.name}")
+
+
 class Service:
     def __init__(self, config: Config, clock: Callable[[], float] = time.time) -> None:
         self.config, self.clock = config, clock
@@ -64,15 +74,13 @@ class Service:
     async def running(self) -> AsyncIterator[None]:
         """Does the work in the background. On leaving, what has been received is stored."""
         await self.writer.open()
-        await asyncio.to_thread(load_scorer, self.config.models.sentiment)
+        await asyncio.to_thread(_load, self.config)
         # Troubles of an earlier run end here if nothing in this one will speak for them.
         kinds: list[Kind] = ["failing", "source", *([] if self.chat else troubles.DISCORD_KINDS)]
         sources = [follower.name for follower in self._followers]
         await self.workers.run("chores", troubles.end, kinds, sources, self.clock())
         scheduler = self._schedule()
         self.spawn(self._keep_scoring())
-        for slow_to_load in ("chatvane.render.charts", "chatvane.commands.digest"):
-            self.spawn(asyncio.to_thread(import_module, slow_to_load))
         for follower in self._followers:
             report = partial(self._source_errors.__setitem__, (follower.server, follower.name))
             self.spawn(follower.follow(self.writer.cursors.get, self.writer.emit, report))
@@ -107,14 +115,22 @@ class Service:
 
     def _schedule(self) -> AsyncIOScheduler:
         scheduler = AsyncIOScheduler(timezone=UTC, job_defaults={"misfire_grace_time": None})
-        every = partial(scheduler.add_job, trigger="interval", next_run_time=datetime.now(UTC))
-        # Ticks may overlap, so that a destination that hangs holds up only itself.
-        every(self.tick, seconds=TICK, max_instances=8)
-        every(self.escalate, seconds=10)
-        every(self.tidy, seconds=HOUR)
-        every(
-            self.refresh_topics, seconds=10 * MINUTE, next_run_time=datetime.now(UTC) + timedelta(minutes=2)
-        )
+
+        async def run(job: Callable[[], Coroutine[Any, Any, None]]) -> None:
+            # As the service's own task, whose failure is logged without its text, and its stop not at all.
+            with suppress(asyncio.CancelledError):
+                await asyncio.wait([self.spawn(job())])
+
+        for job, seconds, delay, at_once in (
+            (self.tick, TICK, 0, 8),  # Ticks overlap, so that a destination that hangs holds up only itself.
+            (self.escalate, 10, 0, 1),
+            (self.tidy, HOUR, 0, 1),
+            (self.refresh_topics, 10 * MINUTE, 2 * MINUTE, 1),
+        ):
+            first = datetime.now(UTC) + timedelta(seconds=delay)
+            scheduler.add_job(
+                run, "interval", [job], seconds=seconds, next_run_time=first, max_instances=at_once
+            )
         scheduler.start()
         return scheduler
 
@@ -130,7 +146,7 @@ class Service:
             )
             failed = [Trouble(job, job, cause)]
         with suppress(Unavailable):
-            await self.workers.run("posting", troubles.report, server, "failing", failed, self.clock(), job)
+            await self.workers.run("lookups", troubles.report, server, "failing", failed, self.clock(), job)
 
     async def _keep_scoring(self) -> None:
         while True:

@@ -106,6 +106,9 @@ class Access:
     async def _who_cannot(self, destination: discord.TextChannel, channel: discord.abc.GuildChannel) -> str:
         guild = destination.guild
         there, source = Gate(destination, history=False), Gate(channel)
+        if source.admits_all:
+            return ""
+        await asyncio.sleep(0)  # Hundreds of channels and roles must not hold up the gateway.
         # A bot's own role is held by that bot alone, so it is checked as a member.
         bots = {role.tags.bot_id: role for role in guild.roles if role.tags and role.tags.bot_id}
         roles = [role for role in guild.roles if not role.is_bot_managed()]

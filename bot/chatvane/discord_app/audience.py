@@ -28,15 +28,15 @@ class Gate:
         self._needs = _VIEW
         if history:
             self._needs = _READ | (_CONNECT if isinstance(channel, Vocal) else 0)
-        self._overwrites: dict[int, tuple[int, int]] = {}
-        self.members: set[int] = set()
+        # The public `overwrites` builds an object flag by flag, which would stall a large server's loop.
+        bearing = [rule for rule in channel._overwrites if (rule.allow | rule.deny) & self._needs]
+        self._overwrites = {rule.id: (rule.allow & self._needs, rule.deny & self._needs) for rule in bearing}
+        self.members = {rule.id for rule in bearing if rule.is_member()}
         """Those with an overwrite of their own that bears on reading."""
-        for target, overwrite in channel.overwrites.items():
-            allow, deny = (permissions.value & self._needs for permissions in overwrite.pair())
-            if allow or deny:
-                self._overwrites[target.id] = allow, deny
-                if channel.guild.get_role(target.id) is None:
-                    self.members.add(target.id)
+        bot = {channel.guild.me.id, role.id if (role := channel.guild.self_role) else 0}
+        self.admits_all = self.admits([]) and not any(
+            deny for target, (_, deny) in self._overwrites.items() if target not in bot
+        )
 
     def overwrite(self, target: int | None) -> tuple[int, int]:
         return self._overwrites.get(target or 0, (0, 0))

@@ -142,6 +142,8 @@ class Bot(discord.AutoShardedClient):
     # Messages. Edits, deletions and reactions apply to whatever is stored, watched now or not.
 
     async def on_message(self, message: discord.Message) -> None:
+        if message.guild:
+            self.servers.coverage.heard[message.guild.id] = message.created_at.timestamp()
         channel: object = message.channel
         if isinstance(channel, discord.PartialMessageable) and message.guild:
             channel = await self.fetch_channel(channel.id)  # A thread that Discord has not announced.

@@ -13,7 +13,8 @@ import aiohttp
 import discord
 
 from chatvane.app.service import Service
-from chatvane.discord_app.access import Access, can_read, is_public
+from chatvane.discord_app.access import Access, can_read
+from chatvane.discord_app.audience import Gate
 from chatvane.discord_app.history import History
 from chatvane.discord_app.watching import Watching
 from chatvane.records import DAY, MINUTE, Cursor
@@ -28,7 +29,7 @@ BACKFILL = 14 * DAY
 _CURSOR = "discord "
 _DELETED = -1.0
 _HIDDEN = "___hidden___"
-# A dead connection goes unnoticed for up to two heartbeats, and the local clock may be off.
+# Messages arrive slightly out of order, and the local clock may be off.
 _OVERLAP = 5 * MINUTE
 _REREAD_PAGES = 50
 _RETRY = MINUTE
@@ -39,11 +40,7 @@ _AUTHORS_CHECKED = 20
 
 def named(channel: discord.abc.GuildChannel, detail: str = "") -> Trouble:
     """Its name is private if any member might be shut out of it."""
-    bot = (channel.guild.me, channel.guild.self_role)
-    hidden = any(
-        rule.view_channel is False for target, rule in channel.overwrites.items() if target not in bot
-    )
-    return Trouble(str(channel.id), f"#{channel.name}", detail, private=hidden or not is_public(channel))
+    return Trouble(str(channel.id), f"#{channel.name}", detail, private=not Gate(channel).admits_all)
 
 
 @dataclass
@@ -58,6 +55,8 @@ class _Reading:
 class Coverage:
     def __init__(self, service: Service, watching: Watching, access: Access, reader: History) -> None:
         self._service, self._watching, self._access, self._history = service, watching, access, reader
+        self.heard: dict[int, float] = {}
+        """Each server's latest message. A connection may be dead long before that shows, as after sleep."""
         self._readings: dict[int, dict[int, _Reading]] = {}
         self._filling, self._rereading = asyncio.Semaphore(4), asyncio.Semaphore(1)
         self._names: dict[int, Trouble] = {}
@@ -112,7 +111,7 @@ class Coverage:
         for channel in readable:
             reading = readings.setdefault(channel.id, _Reading(now))
             if reading.complete:
-                cursors[str(channel.id)] = now // MINUTE * MINUTE
+                cursors[str(channel.id)] = max(reading.began, self.heard.get(guild.id, 0)) // MINUTE * MINUTE
             stalled = reading.failed is not None and abs(now - reading.failed) >= _RETRY
             if reading.task is None or (reading.task.done() and stalled):
                 reading.task = self._service.spawn(

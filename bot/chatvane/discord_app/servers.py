@@ -91,6 +91,7 @@ class Servers:
         return self.watching.settings(guild).staff_channel and "it is gone, so choose another with /setup"
 
     async def left(self, server: str) -> None:
+        log.warning("The bot has been removed from server %s, whose data goes after the grace period", server)
         self.present.discard(int(server))
         now = self._service.clock()
         # The one writing thread keeps a departure and a return in order.
