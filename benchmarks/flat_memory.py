@@ -28,7 +28,8 @@ from chatvane.discord_app.client import Bot
 from chatvane.records import DAY, HOUR
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from fake_discord import GUILD, STAFF, TOKEN, FakeDiscord, point_at, until
+from discord_wire import GUILD, STAFF, TOKEN
+from fake_discord import FakeDiscord, point_at, until
 
 
 def month(data: Path, name: str) -> Iterator[dict]:

@@ -22,7 +22,8 @@ import psutil
 from chatvane.store import database, scores
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from fake_discord import GUILD, MOD_ROLE, STAFF, FakeDiscord, until
+from discord_wire import GUILD, MOD_ROLE, STAFF
+from fake_discord import FakeDiscord, until
 
 CHANNELS = range(100, 120)
 COMMANDS = ("mood", "issues", "status", "summary", "topics")

@@ -9,7 +9,8 @@ from chatvane.config import Config, Server
 from chatvane.discord_app.client import Bot
 from chatvane.pipeline import health
 from chatvane.records import Scope
-from fake_discord import FORUM, GENERAL, GUILD, MOD_ROLE, STAFF, TOKEN, FakeDiscord, point_at, until
+from discord_wire import FORUM, GENERAL, GUILD, MOD_ROLE, STAFF, TOKEN
+from fake_discord import FakeDiscord, point_at, until
 from simulated import simulate
 
 

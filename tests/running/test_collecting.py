@@ -1,7 +1,8 @@
 """Collecting through the loopback gateway, under unmodified discord.py."""
 
 from chatvane.records import DAY, HOUR, MINUTE
-from fake_discord import FORUM, GENERAL, GUILD, MOD_ROLE, OFF_TOPIC, iso, until
+from discord_wire import FORUM, GENERAL, GUILD, MOD_ROLE, OFF_TOPIC, iso
+from fake_discord import until
 
 
 def column(db, name):

@@ -21,7 +21,8 @@ from chatvane.document import Document, Text
 from chatvane.errors import ChatvaneError
 from chatvane.records import DAY, MINUTE, Place
 from chatvane.store import outbox
-from fake_discord import GENERAL, GUILD, STAFF, until
+from discord_wire import GENERAL, GUILD, STAFF
+from fake_discord import until
 
 OUTAGE = [
     "I can't log in, login is down",
@@ -166,6 +167,15 @@ async def test_a_failing_hook_is_retried_and_its_address_is_never_shown(world, o
         assert (len(outside.got), world.problems()) == (2, [])
     ours = [record.getMessage() for record in caplog.records if record.name.startswith("chatvane")]
     assert "notify.ops" in problem and "secret-path" not in problem + str(ours)
+
+
+async def test_among_several_servers_a_destination_must_name_its_own(world, outside):
+    world.config.servers["99"] = world.config.defaults
+    notify(world, outside.hook)
+    async with world.bot():
+        for _ in range(2):
+            await world.tick(after=DAY)
+        assert outside.got == [] and "set notify.ops.server" in world.problems()[0]
 
 
 async def test_silent_updates_are_not_sent_and_digests_are(world, outside):

@@ -13,7 +13,7 @@ from chatvane.app import logs
 from chatvane.cli.init import PERMISSIONS
 from chatvane.errors import ChatvaneError
 from chatvane.store import database
-from fake_discord import TOKEN
+from discord_wire import TOKEN
 
 
 def mode(path):

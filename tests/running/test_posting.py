@@ -6,7 +6,8 @@ import pytest
 
 from chatvane.records import DAY, HOUR, MINUTE
 from chatvane.store import outbox
-from fake_discord import BOT_ROLE, GENERAL, GUILD, MOD_ROLE, OFF_TOPIC, STAFF, VIEW, overwrite, until
+from discord_wire import BOT_ROLE, GENERAL, GUILD, MOD_ROLE, OFF_TOPIC, STAFF, VIEW, overwrite
+from fake_discord import until
 
 OUTAGE = [
     "I can't log in, the login server is down",

@@ -12,7 +12,8 @@ import pytest
 
 from chatvane import config as configuration
 from chatvane.store import database, outbox
-from fake_discord import GENERAL, GUILD, STAFF, TOKEN, until
+from discord_wire import GENERAL, GUILD, STAFF, TOKEN
+from fake_discord import until
 
 
 @pytest.fixture

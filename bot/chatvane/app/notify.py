@@ -39,9 +39,14 @@ class Notifier:
             for service in self._apprise:
                 service.overflow_mode = apprise.OverflowMode.SPLIT
 
-    def server(self, db: Database, config: Config) -> str:
-        known = servers.known(db, config)
-        return self._settings.server or (known[0] if len(known) == 1 else NO_SERVER)
+    def server(self, db: Database, config: Config, followed: set[str]) -> str:
+        """`followed` holds the live sources' servers. A wrong guess would report that all is quiet."""
+        known = (followed | set(servers.known(db, config))) - {NO_SERVER}
+        if self._settings.server or len(known) == 1:
+            return self._settings.server or known.pop()
+        if NO_SERVER in followed:
+            return NO_SERVER
+        raise ChatvaneError(f"set notify.{self.name}.server, as {len(known)} servers are set up")
 
     def destination(self, db: Database, server: str, public: frozenset[int], waiting: bool) -> Destination:
         """Besides Discord's `public` places it gets live sources, attached imports and what is listed."""

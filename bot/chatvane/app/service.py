@@ -198,11 +198,16 @@ class Service:
 
     async def destinations(self) -> list[Destination]:
         found = await self.chat.destinations() if self.chat else []
-        for notifier in self._notifiers:
-            server = await self.workers.run("lookups", notifier.server, self.config)
+
+        async def add(notifier: Notifier) -> None:
+            followed = {follower.server for follower in self._followers}
+            server = await self.workers.run("lookups", notifier.server, self.config, followed)
             public = await self.chat.public(server) if self.chat else frozenset()
             waiting = self.chat is not None and self.chat.catching_up(server)
             found.append(await self.workers.run("lookups", notifier.destination, server, public, waiting))
+
+        for notifier in self._notifiers:
+            await self._guard(f"notify.{notifier.name}", None, add(notifier))
         return found
 
     async def _serve(self, destination: Destination) -> None:
