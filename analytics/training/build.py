@@ -25,10 +25,11 @@ from training.mixture import Floats, draw, imitation, lessons
 from training.quick import Quick
 
 # The careful network's rounds: a peak learning rate, and how often each source's examples are
-# shown. Public sets teach mood first. They stay in the chat round so that it isn't forgotten.
+# shown. Public sets teach mood first. They stay in the later rounds so that it isn't forgotten.
 _ROUNDS: dict[str, tuple[float, Mapping[str, float]]] = {
     "public": (1.5e-4, {"semeval": 1, "goemotions": 1, "senti4sd": 1, "irc": 1}),
     "chat": (1.2e-4, {"semeval": 0.4, "goemotions": 0.4, "senti4sd": 1.5, "irc": 1.5, "written": 3}),
+    "polish": (6e-5, {"semeval": 0.55, "goemotions": 0.15, "senti4sd": 0.5, "irc": 0.6, "written": 1.2}),
 }
 # What the careful network reads aloud for the quick one, besides unlabelled chat.
 _IMITATED = {"semeval": 0.5, "goemotions": 0.8, "senti4sd": 1, "written": 3}
@@ -64,7 +65,7 @@ def _train_round(careful: Careful, name: str, corpus: Corpus, reader: Reader, ch
         careful.load_state_dict(torch.load(checkpoint), strict=False)
         return
     rate, shares = _ROUNDS[name]
-    rng = random.Random(0)
+    rng = random.Random(name)
     drawn = lessons(draw(corpus.train, shares, rng), reader)
     for loss in fit(careful, careful.optimiser(rate), drawn, rng, batch=20, pieces=3):
         print(f"The {name} round ended with loss {loss:.3f}", flush=True)
