@@ -110,7 +110,7 @@ CREATE TABLE subjects (
     number INTEGER NOT NULL,
     muted INTEGER NOT NULL DEFAULT 0,
     fixed REAL,            -- when staff marked the issue fixed
-    merged_into INTEGER,   -- the number of the issue that took its reports
+    merged_into INTEGER,   -- the number of the issue that its reports count under
     UNIQUE (server, family, number)
 );
 CREATE TABLE issue_messages (
