@@ -76,13 +76,17 @@ def test_rising_and_fading(db):
     ]
 
 
-def test_merge_keeps_later_reports_together(db, numbers):
+def test_merge_keeps_later_reports_together_until_undone(db, numbers):
     login, crash, dark = numbers
     ask(db, "issues", action="merge", number=crash, into=login)
     store(db, talk(MAP[4:], "later", HOUR, PROBLEM))
     assert [(issue["id"], issue["people"]) for issue in listed(db)] == [(login, 12), (dark, 3)]
     with pytest.raises(ChatvaneError, match=f"merged into issue {login}"):
         ask(db, "issues", action="mute", number=crash)
+    ask(db, "issues", action="reopen", number=login)
+    assert len(listed(db)) == 2
+    ask(db, "issues", action="reopen", number=crash)
+    assert [(issue["id"], issue["people"]) for issue in listed(db)] == [(login, 6), (crash, 6), (dark, 3)]
 
 
 def test_a_new_name_lasts_until_its_last_report_goes(db, numbers):

@@ -33,7 +33,7 @@ def run(
         return _list(ctx, everything=action == "all")
     if number is None:
         raise ChatvaneError(f"Which issue? Give its number, as in `issues {action} 4`.")
-    _check(ctx, number)
+    _check(ctx, number, merged_too=action == "reopen")
     if action == "show":
         return _show(ctx, number)
     done = _change(ctx, action, number, title, into)
@@ -126,13 +126,13 @@ def _show(ctx: Context, number: int) -> Result:
     return Result({"issues": [_as_json(issue)]}, ctx.document(str(shown.title), blocks, shown.tone))
 
 
-def _check(ctx: Context, number: int) -> None:
+def _check(ctx: Context, number: int, *, merged_too: bool = False) -> None:
     """An issue of which the reader can see no report does not exist for them."""
     standing = stored.standings(ctx.db, ctx.scope.server).get(number)
     current = (standing and standing.merged_into) or number
     if not stored.first_seen(ctx.db, ctx.scope.between(-math.inf, math.inf), [current]):
         raise ChatvaneError(f"There is no issue {number}. `issues` lists them.")
-    if current != number:
+    if current != number and not merged_too:
         raise ChatvaneError(f"Issue {number} was merged into issue {current}. Use that number.")
 
 
@@ -148,7 +148,7 @@ def _change(ctx: Context, action: str, number: int, title: str | None, into: int
                 )
             _check(ctx, into)
             stored.merge(db, server, number, into)
-            return f"Issue {number} is now part of issue {into}."
+            return f"Issue {number} is now part of issue {into}. `issues reopen {number}` undoes this."
         case "mute":
             stored.mute(db, server, number, muted=True)
             return f"Issue {number} is muted, later reports too. `issues reopen {number}` undoes this."
@@ -160,13 +160,17 @@ def _change(ctx: Context, action: str, number: int, title: str | None, into: int
             )
     stored.mute(db, server, number, muted=False)
     stored.mark_fixed(db, server, number, None)
+    stored.merge(db, server, number, None)
     return f"Issue {number} is open again."
 
 
 def _rename(ctx: Context, number: int, title: str) -> str:
     if not 0 < len(title) <= MAX_LENGTH:
         raise ChatvaneError(f"Give the new title, of up to {MAX_LENGTH} characters.")
-    sources = stored.latest(ctx.db, ctx.scope.between(-math.inf, math.inf), [number], _TITLE_SOURCES)
+    parts = [
+        part for part, s in stored.standings(ctx.db, ctx.scope.server).items() if s.merged_into == number
+    ]
+    sources = stored.latest(ctx.db, ctx.scope.between(-math.inf, math.inf), [number, *parts], _TITLE_SOURCES)
     subjects.save_title(ctx.db, ctx.scope.server, ("issue", number), title, "staff", sources)
     return f"Issue {number} is now called “{title}”."
 

@@ -78,12 +78,13 @@ def find(db: Database, config: Config, scope: Scope) -> Findings:
     read = _read(db, both)
     numbers = stored.numbers(db, scope.server, [post.pk for post in read])
     echoes = _echoes(db, both, read)
+    standings = stored.standings(db, scope.server)
+    merged = {number: s.merged_into for number, s in standings.items() if s.merged_into}
     by_issue = defaultdict(list)
     for post in read:
         if post.pk in numbers:
-            by_issue[numbers[post.pk]].append(post)
+            by_issue[merged.get(numbers[post.pk], numbers[post.pk])].append(post)
     first_seen = stored.first_seen(db, scope.between(-math.inf, scope.until), by_issue)
-    standings = stored.standings(db, scope.server)
     active = stored.people(db, scope.before()), stored.people(db, scope)
     found = []
     for number, own in by_issue.items():
@@ -122,7 +123,8 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
     chatter = stored.chatter(db, scope, _CHATTER)
     lone: list[Post] = []
     for start in range(0, len(waiting), _AT_ONCE):
-        known = stored.latest(db, ever, live, _KNOWN_EACH)[-_MOST_KNOWN:]
+        each = min(max(_MOST_KNOWN // (len(live) + 1), 2), _KNOWN_EACH)
+        known = stored.latest(db, ever, live, each)[-_MOST_KNOWN:]
         batch = known + lone[-_AT_ONCE // 2 :] + waiting[start : start + _AT_ONCE]
         meanings = embeddings(db, config, batch + chatter)
         if meanings is not None:

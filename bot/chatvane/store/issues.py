@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from chatvane.records import MINUTE, Post, Scope
 from chatvane.store import posts
-from chatvane.store.database import Database, as_list, transaction
+from chatvane.store.database import Database, as_list
 
 _REPORT = "kind IN ('problem', 'request') AND NOT staff"
 _AGREEMENT = ("same", "+1", " too", "as well", "neither", "ditto", "second", "confirm")
@@ -61,7 +61,7 @@ def people(db: Database, scope: Scope) -> int:
 
 
 def numbers(db: Database, server: str, pks: Iterable[int]) -> dict[int, int]:
-    """The issue of each of these messages that has one."""
+    """The issue that each of these messages was filed under, if any, before any merge."""
     sql = """SELECT message, number FROM issue_messages CROSS JOIN subjects s ON s.pk = subject
         WHERE message IN (SELECT value FROM json_each(?)) AND server = ?"""
     return dict(db.execute(sql, [as_list(pks), server]))
@@ -81,10 +81,10 @@ def latest(db: Database, scope: Scope, wanted: Iterable[int], each: int) -> list
 
 
 def first_seen(db: Database, scope: Scope, wanted: Iterable[int]) -> dict[int, float]:
-    """When each of these issues was first reported in the scope."""
+    """When each of these issues, or one merged into it, was first reported in the scope."""
     inside, bounds = posts.within(scope)
-    sql = f"""SELECT number, min(time) FROM {_JOINED}
-        WHERE {_ISSUE} AND number IN (SELECT value FROM json_each(?)) AND {inside} GROUP BY number"""
+    sql = f"""SELECT coalesce(merged_into, number) AS kept, min(time) FROM {_JOINED}
+        WHERE {_ISSUE} AND kept IN (SELECT value FROM json_each(?)) AND {inside} GROUP BY kept"""
     return dict(db.execute(sql, [scope.server, as_list(wanted), *bounds]))
 
 
@@ -115,13 +115,9 @@ def mark_fixed(db: Database, server: str, number: int, time: float | None) -> No
     db.execute(f"UPDATE subjects SET fixed = ? WHERE {_ISSUE} AND number = ?", [time, server, number])
 
 
-def merge(db: Database, server: str, number: int, into: int) -> None:
-    subject = "(SELECT pk FROM subjects WHERE server = ?1 AND family = 'issue' AND number = ?{})".format
-    values = [server, number, into]
-    with transaction(db):
-        db.execute(f"UPDATE issue_messages SET subject = {subject(3)} WHERE subject = {subject(2)}", values)
-        db.execute(
-            "UPDATE subjects SET merged_into = ?3 WHERE server = ?1 AND ?2 IN (number, merged_into) "
-            "AND family = 'issue'",
-            values,
-        )
+def merge(db: Database, server: str, number: int, into: int | None) -> None:
+    """None undoes it. Reports stay filed where they are, so that each part still draws its own like."""
+    db.execute(
+        f"UPDATE subjects SET merged_into = ?1 WHERE {_ISSUE} AND (number = ?3 OR (?1 AND merged_into = ?3))",
+        [into, server, number],
+    )
