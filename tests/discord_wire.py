@@ -44,4 +44,4 @@ async def read_body(request):
         form = await request.post()
         files = {part.filename: len(part.file.read()) for part in form.values() if hasattr(part, "file")}
         return json.loads(form["payload_json"]) | {"files": files}
-    return await request.json() if request.can_readread_body else None
+    return await request.json() if request.can_read_body else None

@@ -147,7 +147,7 @@ async def test_a_quote_stays_text_in_an_email(world):
 
 async def test_a_long_digest_reaches_telegram_in_parts(outside, services, db, monkeypatch):
     monkeypatch.setattr("apprise.plugins.telegram.NotifyTelegram.request_rate_per_sec", 0)
-    destination = Notifier("ops", Notify(url=services["telegram"])).destination(db, "1", frozenset(), False)
+    destination = Notifier("ops", Notify(url=services["telegram"])).destination(db, "1", frozenset())
     document = Document("Digest", [Text(f"Point {n}. " + "words " * 50) for n in range(20)])
     await asyncio.to_thread(destination.send, Posting(document, "news", "reference"))
     assert [len(part["text"]) <= 4096 for part in outside.got] == [True, True]
@@ -176,6 +176,16 @@ async def test_among_several_servers_a_destination_must_name_its_own(world, outs
         for _ in range(2):
             await world.tick(after=DAY)
         assert outside.got == [] and "set notify.ops.server" in world.problems()[0]
+
+
+async def test_a_post_waits_a_while_for_a_server_that_is_not_there(world, fake, outside):
+    notify(world, outside.hook, alerts=False)
+    fake.guild_state = "outage"
+    async with world.bot():
+        queue(world)
+        for sent in (0, 1):
+            await world.tick(after=3 * MINUTE)
+            assert len(outside.got) == sent
 
 
 async def test_silent_updates_are_not_sent_and_digests_are(world, outside):

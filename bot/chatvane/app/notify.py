@@ -48,7 +48,7 @@ class Notifier:
             return NO_SERVER
         raise ChatvaneError(f"set notify.{self.name}.server, as {len(known)} servers are set up")
 
-    def destination(self, db: Database, server: str, public: frozenset[int], waiting: bool) -> Destination:
+    def destination(self, db: Database, server: str, public: frozenset[int]) -> Destination:
         """Besides Discord's `public` places it gets live sources, attached imports and what is listed."""
         listed = {name.removeprefix("#").casefold() for name in self._settings.channels}
         own = {place.pk: place for key in {server, NO_SERVER} for place in places.of_server(db, key)}
@@ -64,9 +64,7 @@ class Notifier:
             or (place.source != DISCORD and (place.server != NO_SERVER or place.source in live.SOURCES))
         }
         alerts, digests = self._settings.alerts, self._settings.digests
-        return Destination(
-            f"notify {self.name}", Reader(server, visible), self._send, alerts, digests, waiting
-        )
+        return Destination(f"notify {self.name}", Reader(server, visible), self._send, alerts, digests)
 
     def _send(self, posting: Posting) -> None:
         """These services can't edit a message, so they get only what is news."""

@@ -5,6 +5,7 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import partial
 from importlib import import_module
@@ -36,6 +37,8 @@ _SCORING_POLL = 5
 # Docker kills a container ten seconds after SIGTERM.
 _FLUSH_SECONDS = 5
 _WORK_SECONDS = 2
+# A digest that was missed waits this long for the live sources to answer once.
+_FIRST_POLL = 2 * MINUTE
 _STUCK_NOTICE = 2 * MINUTE
 
 
@@ -44,8 +47,9 @@ class Chat(Protocol):
 
     async def inspect(self) -> None: ...
     async def destinations(self) -> list[Destination]: ...
-    async def public(self, server: str) -> frozenset[int]: ...
     def catching_up(self, server: str) -> bool: ...
+    async def public(self, server: str) -> frozenset[int] | None:
+        """None while that is not known, as before the first connection."""
 
 
 def _load(config: Config) -> None:
@@ -69,6 +73,8 @@ class Service:
         self._source_errors: dict[tuple[str, str], str | None] = {}
         self._turns: dict[str, asyncio.Lock] = {}
         self._warned: dict[str, float] = {}
+        self._failing: dict[tuple[str, str | None], list[Trouble]] = {}
+        self._started = clock()
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -135,16 +141,16 @@ class Service:
         return scheduler
 
     async def _guard(self, job: str, server: str | None, work: Awaitable[object]) -> None:
-        """A job that fails is logged and, if it goes on failing, reported to staff. The others carry on."""
+        """A job that fails is logged once and, if it goes on failing, reported to staff."""
         failed = []
         try:
             await work
         except Exception as error:
-            cause = describe_failure(error)
-            log.error(
-                "%s failed: %s", job, cause, exc_info=not isinstance(error, ChatvaneError | Unavailable)
-            )
-            failed = [Trouble(job, job, cause)]
+            failed = [Trouble(job, job, describe_failure(error))]
+            if self._failing.get((job, server)) != failed:
+                unexpected = not isinstance(error, ChatvaneError | Unavailable)
+                log.error("%s failed: %s", job, failed[0].detail, exc_info=unexpected)
+        self._failing[job, server] = failed
         with suppress(Unavailable):
             await self.workers.run("lookups", troubles.report, server, "failing", failed, self.clock(), job)
 
@@ -203,12 +209,19 @@ class Service:
             followed = {follower.server for follower in self._followers}
             server = await self.workers.run("lookups", notifier.server, self.config, followed)
             public = await self.chat.public(server) if self.chat else frozenset()
-            waiting = self.chat is not None and self.chat.catching_up(server)
-            found.append(await self.workers.run("lookups", notifier.destination, server, public, waiting))
+            if public is not None:
+                found.append(await self.workers.run("lookups", notifier.destination, server, public))
 
         for notifier in self._notifiers:
             await self._guard(f"notify.{notifier.name}", None, add(notifier))
-        return found
+        return [replace(each, catching_up=self._catching_up(each.reader.server)) for each in found]
+
+    def _catching_up(self, server: str) -> bool:
+        unheard = any(
+            (server, f.name) not in self._source_errors for f in self._followers if f.server == server
+        )
+        starting = unheard and self.clock() - self._started < _FIRST_POLL
+        return starting or (self.chat is not None and self.chat.catching_up(server))
 
     async def _serve(self, destination: Destination) -> None:
         turn = self._turns.setdefault(destination.name, asyncio.Lock())

@@ -21,7 +21,8 @@ log = logging.getLogger(__name__)
 
 # Nobody can send a blank message, so even one is suspect. Three rule out a kind that is new to us.
 _BLANK_RUN = 3
-_FIRST_CONNECTION = 10 * MINUTE
+# How long other destinations wait for a server that is not there, before doing without its channels.
+_PATIENCE = 5 * MINUTE
 
 
 def destination_name(guild: discord.Guild) -> str:
@@ -44,12 +45,15 @@ class Servers:
         """The servers that the current sessions have announced. discord.py's cache can outlast a removal."""
         self._client, self._service = client, service
         self._started = service.clock()
+        self._absent: dict[str, float] = {}
 
     def available(self, server: str) -> discord.Guild | None:
         key = int(server or 0)
         return self._client.get_guild(key) if key in self.present else None
 
     def interrupted(self, guild: discord.Guild) -> None:
+        if guild.id in self.present:
+            self._absent[str(guild.id)] = self._service.clock()
         self.present.discard(guild.id)
         self.coverage.interrupted(guild.id)
 
@@ -104,19 +108,18 @@ class Servers:
             return None
         audience = await self.access.audience(channel)
         poster = Poster(channel, self.watching.alert_role(guild))
-        return Destination(
-            destination_name(guild), audience, poster.send, catching_up=self.coverage.catching_up(guild)
-        )
+        return Destination(destination_name(guild), audience, poster.send)
 
     async def destinations(self) -> list[Destination]:
         found = [await self.destination(guild) for guild in self._client.guilds]
         return [destination for destination in found if destination]
 
-    async def public(self, server: str) -> frozenset[int]:
-        guild = self.available(server)
-        return await self.access.public(guild) if guild else frozenset()
+    async def public(self, server: str) -> frozenset[int] | None:
+        if guild := self.available(server):
+            return await self.access.public(guild)
+        absent = self._service.clock() - self._absent.get(server, self._started)
+        return None if server and absent < _PATIENCE else frozenset()
 
     def catching_up(self, server: str) -> bool:
-        if guild := self.available(server):
-            return self.coverage.catching_up(guild)
-        return bool(server) and self._service.clock() - self._started < _FIRST_CONNECTION
+        guild = self.available(server)
+        return guild is not None and self.coverage.catching_up(guild)
