@@ -24,9 +24,8 @@ def show(post: Post, around: list[Post], after: int) -> None:
         who = people.setdefault(other.person, chr(ord("A") + len(people)))
         to = f">{lines.get(other.reply_to, '?')}" if other.reply_to else ""
         text = shorten(other.text, 400 if other == post else 120)
-        print(
-            f"{'*' if other == post else ' '}{number} {(other.time - post.time) / HOUR:+.0f}h {who}{to}: {text}"
-        )
+        hours = (other.time - post.time) / HOUR
+        print(f"{'*' if other == post else ' '}{number} {hours:+.0f}h {who}{to}: {text}")
 
 
 def main() -> None:

@@ -61,13 +61,13 @@ settles = _cue(
       |all\ good|(?<!not\ )(?<!n't\ )(?<!be\ )(?<!get\ )(?:solved|resolved|sorted|fixed)
       |(?:figured|worked)\ (?:it|this|that)\ out
       |found\ (?:it|them|the\ (?:answer|problem|issue|solution|cause))
-      |got\ it\ (?:to\ )?work\w*
-      |that\ (?:did\ it|worked)|answered\ my\ own|now\ (?:it\ )?works
-      |(?<!not\ )(?<!n't\ )(?:works|working)\ (?:fine\ )?(?:now|again))\b(?![^.!\n]*(?:\?|\bbut\b|\bstill\b))"""
+      |got\ it\ (?:to\ )?work\w*|that\ (?:did\ it|worked)|answered\ my\ own|now\ (?:it\ )?works
+      |(?<!not\ )(?<!n't\ )(?:works|working)\ (?:fine\ )?(?:now|again)
+    )\b(?![^.!\n]*(?:\?|\bbut\b|\bstill\b))"""
 )
 owns_up = _cue(
-    r"""\b(?:aware|known|investigat\w+|looking\ into|working\ on|(?:hot)?fix\w*|resolved|restored|sorry|apolog\w+
-      |reproduce\w*|logged|outage|workaround|roll\w*\ back)\b"""
+    r"""\b(?:aware|known|investigat\w+|looking\ into|working\ on|(?:hot)?fix\w*|resolved|restored
+      |sorry|apolog\w+|reproduce\w*|logged|outage|workaround|roll\w*\ back)\b"""
 )
 """Staff admit to a fault, or say that it is mended."""
 wishes = _cue(

@@ -1,5 +1,6 @@
 """Grouping members by recency, frequency and value with k-means, and naming the groups."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
@@ -8,15 +9,14 @@ from numpy.typing import NDArray
 
 Name = Literal["champions", "regulars", "new", "at risk", "hibernating"]
 
-# More clusters than names: with four or five, k-means spends most of them on the many who wrote once.
-_CLUSTERS = 10
-_MOST_FITTED = 10_000
-# Days with a message that make a habit.
-_HABIT = 2.5
+# Where each cluster starts: periods of silence, and activity as a share of the most active members'.
+# From random starts, a group's size on real chat changed several times over from one seed to the next.
+_STARTS = np.array([(0.1, 1), (0.2, 0.5), (0.4, 0), (1.2, 0.5), (1.4, 0), (2.4, 0.1)])
+_ROUNDS = 30
+# Days with a message, at a cluster's centre, that show its members came back.
+_HABIT = 1.8
 # Periods of silence after which a habit is at risk, a visitor has gone, and a habit is lost.
-_DRIFTING, _GONE, _LOST = 0.5, 0.8, 2
-# As a logarithm: champions have a third or more of the top members' days times value.
-_NEAR_THE_TOP = 1.1
+_DRIFTING, _GONE, _LOST = 0.7, 0.9, 2.2
 
 
 class Member(NamedTuple):
@@ -39,26 +39,31 @@ class Segments:
     """Fitted on both periods together, so that a move means that the member changed."""
 
     def __init__(self, members: Sequence[Member]) -> None:
-        from sklearn.cluster import KMeans
+        from scipy.cluster.vq import kmeans2
 
-        points = _points(members)[:: 1 + len(members) // _MOST_FITTED]
-        self._scale = np.maximum(points.std(axis=0), 1e-9)
-        clusters = min(_CLUSTERS, len(np.unique(points, axis=0)))
-        self._model = KMeans(clusters, n_init=5, random_state=0).fit(points / self._scale)
-        silent, log_days, log_value = (self._model.cluster_centers_ * self._scale).T
+        points = _points(members)
+        self._scale = np.maximum(points.std(axis=0), 0.1)
+        top = np.quantile(points[:, 1:], 0.97, axis=0)
+        starts = np.column_stack([_STARTS[:, 0], _STARTS[:, 1:] * top])
+        with warnings.catch_warnings(action="ignore"):  # A community need not have every kind of member.
+            self._centres = kmeans2(points / self._scale, starts / self._scale, _ROUNDS, minit="matrix")[0]
+        # A cluster is named by where it ended, which may be far from where it began.
+        silent, log_days, _ = (self._centres * self._scale).T
         habit, present = np.exp(log_days) >= _HABIT, silent <= _DRIFTING
-        # Measured from the top twentieth of members, not the top cluster, which may be two or three people.
-        leading = log_days + log_value >= np.quantile(points[:, 1:].sum(axis=1), 0.95) - _NEAR_THE_TOP
         self._names: list[Name] = np.select(
-            [habit & present & leading, habit & ~present & (silent < _LOST), silent > _GONE],
+            [
+                habit & present & (np.arange(len(starts)) == 0),
+                habit & ~present & (silent < _LOST),
+                silent > _GONE,
+            ],
             ["champions", "at risk", "hibernating"],
             "regulars",
         ).tolist()
 
     def name(self, members: Sequence[Member]) -> list[Name]:
         """Recency and frequency can't tell a newcomer from a rare visitor, so the first message does."""
-        clusters = self._model.predict(_points(members) / self._scale) if members else []
-        names = (self._names[cluster] for cluster in clusters)
+        points = _points(members).reshape(-1, 1, 3) / self._scale
+        names = (self._names[at] for at in np.linalg.norm(points - self._centres, axis=2).argmin(axis=1))
         return [
             "new" if member.known < 1 and name != "champions" else name
             for member, name in zip(members, names, strict=True)

@@ -206,7 +206,7 @@ class Chat:
                 answers = floor or shared > 0
             elif other.reply_to is not None:
                 answers = floor = floor and (own_thread or other.orphan or shared > 1)
-            elif self._opens(other) and not (shared and cues.answers(other.text)):
+            elif self._changes_subject(other, shared) and not (own_thread and other.kind != "problem"):
                 answers = floor = False
             elif _own_trouble(other, shared):
                 answers = False
@@ -217,6 +217,12 @@ class Chat:
                 answers = shared > 1
             if answers:
                 yield other
+
+    def _changes_subject(self, other: Line, shared: int) -> bool:
+        """A query about the question is a response to it; a question of one's own is not."""
+        if not shared and other.kind == "question" and not other.foreign and len(_subject(other.text)) > 3:
+            return not cues.speaks_to_one(other.text)
+        return self._opens(other) and not (shared and cues.answers(other.text))
 
     def _responds(self, other: Line, line: Line) -> bool:
         """False for a greeting, a bot command, or a conversation that the question broke into."""

@@ -86,7 +86,8 @@ def test_likeness_equals_scipys_where_rows_overlap(measure, metric, rows):
     compared = (matrix @ matrix.T > 0) & ~np.eye(len(rows), dtype=bool)
     values = matrix > 0 if measure == "jaccard" else matrix
     found = Likeness(csr_array(matrix), measure).of(np.arange(len(rows))).toarray()
-    assert found == pytest.approx(np.where(compared, 1 - cdist(values, values, metric), 0), abs=1e-9)
+    expected = np.where(compared, 1 - cdist(values, values, metric), 0).clip(min=0)
+    assert found == pytest.approx(expected, abs=1e-9)
 
 
 def test_cut_off_and_centring():

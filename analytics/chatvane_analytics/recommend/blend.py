@@ -20,6 +20,8 @@ LIVE_DAYS = 30
 _SHORTLIST, _MOST_OWN = 400, 100
 # What a place gets without any neighbour or shared word, so that one signal can't rule it out.
 _NO_NEIGHBOUR, _NO_WORD = 0.3, 0.05
+# The cosine from which a title is given as the reason. Below it, titles share only a common word.
+_LIKE = 0.3
 
 
 class Weights(NamedTuple):
@@ -103,22 +105,23 @@ class Recommender:
         scores += weights.neighbours * np.log(near + _NO_NEIGHBOUR)
         short = _best(scores, _SHORTLIST)
         latest = _best(own.data, _MOST_OWN)
-        alike, like = self._titles(columns[short], own.indices[latest], own.data[latest])
+        alike, pairs = self._titles(columns[short], own.indices[latest], own.data[latest])
+        like = self._history.places[own.indices[latest][pairs.argmax(axis=1)]]
         return [
             self._suggestion(columns[short[at]])._replace(
-                like=int(self._history.places[like[at]]) if alike[at] > 3 * _NO_WORD else None,
+                like=int(like[at]) if pairs[at].max() >= _LIKE else None,
                 own_channel=bool(visits[self._channel[columns[short[at]]]]),
                 neighbours=bool(near[short[at]] > 1),
             )
             for at in _best(scores[short] + weights.title * np.log(alike + _NO_WORD), limit)
         ]
 
-    def _titles(self, columns: Indexes, own: Indexes, interest: Floats) -> tuple[Floats, Indexes]:
-        """Each title's cosine with the member's titles as a whole, and the nearest of those."""
+    def _titles(self, columns: Indexes, own: Indexes, interest: Floats) -> tuple[Floats, Floats]:
+        """Each title's cosine with the member's titles as a whole, and with each of them."""
         words = tf_idf(count_terms([self._stems(column) for column in (*own, *columns)])[0])
         taste = interest @ words[: len(own)]
         pairs = (words[len(own) :] @ words[: len(own)].T).toarray()
-        return pairs @ interest / (np.linalg.norm(taste) or 1), own[pairs.argmax(axis=1)]
+        return pairs @ interest / (np.linalg.norm(taste) or 1), pairs
 
     def _suggestion(self, column: int) -> Suggestion:
         place, people = int(self._history.places[column]), int(self._people[column])

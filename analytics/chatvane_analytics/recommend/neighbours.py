@@ -10,7 +10,7 @@ from chatvane_analytics.recommend.history import Floats, History, Indexes, Ratin
 Measure = Literal["jaccard", "cosine", "pearson"]
 
 # Item-to-item compares each of a member's places with all others, so it takes only their strongest.
-_MOST_ITEMS = 100
+_MOST_ITEMS = 50
 # Added to a place's total rating, so that one visitor of long ago doesn't speak for it.
 _DOUBT = 0.5
 
@@ -33,21 +33,19 @@ class Likeness:
         self._offsets = np.zeros(matrix.shape[0])
         if measure == "pearson":
             self._offsets = matrix.sum(axis=1) / np.sqrt(matrix.shape[1])
+        self._lengths = np.sqrt(np.maximum(self._squares - self._offsets**2, 1e-12))
 
     def of(self, rows: Indexes) -> csr_array:
-        """Each of these rows against every other row."""
-        products = (self._matrix[rows] @ self._transposed).tocoo()
-        one, other = rows[products.row], products.col
+        """Each of these rows against every other row. Being unlike counts as 0."""
+        found = self._matrix[rows] @ self._transposed
+        one, other, products = np.repeat(rows, np.diff(found.indptr)), found.indices, found.data
         if self._measure == "jaccard":
-            alike = products.data / (self._squares[one] + self._squares[other] - products.data)
+            alike = products / (self._squares[one] + self._squares[other] - products)
         else:
-            spread = (self._squares[one] - self._offsets[one] ** 2) * (
-                self._squares[other] - self._offsets[other] ** 2
-            )
-            alike = (products.data - self._offsets[one] * self._offsets[other]) / np.sqrt(
-                np.maximum(spread, 1e-12)
-            )
-        return csr_array((np.where(one == other, 0, alike), products.coords), products.shape)
+            alike = products - self._offsets[one] * self._offsets[other]
+            alike /= self._lengths[one] * self._lengths[other]
+        found.data = np.where(one == other, 0, np.maximum(alike, 0))
+        return found
 
 
 class Neighbours:
@@ -60,12 +58,12 @@ class Neighbours:
     def scores(self, member: int) -> Floats:
         """For each place, from 0 up."""
         if self._by_user:
-            alike = self._likeness.of(np.array([member])).maximum(0)
+            alike = self._likeness.of(np.array([member]))
             # The mean likeness of a place's people: how many they are is judged apart.
             found = (alike @ self._ratings).toarray()[0] / (self._totals + _DOUBT)
         else:
             own = self._ratings[[member]]
             best = np.argsort(-own.data, kind="stable")[:_MOST_ITEMS]
-            found = own.data[best] @ self._likeness.of(own.indices[best]).maximum(0)
+            found = own.data[best] @ self._likeness.of(own.indices[best])
         scores: Floats = np.maximum(found, 0)
         return scores

@@ -11,7 +11,7 @@ from chatvane_analytics.recommend.blend import LIVE_DAYS, Recommender, Spot, Sug
 from chatvane_analytics.recommend.history import History
 
 # Older visits count for little, and reading this many keeps an answer within 200 ms.
-MOST_MESSAGES = 40_000
+MOST_MESSAGES = 30_000
 _THREADS, _CHANNELS = 5, 2
 _ANYBODY = ""
 _NOTHING = f"Too little to suggest: no other thread or channel was active in the last {LIVE_DAYS} days."
