@@ -1,6 +1,7 @@
 """Measure `foryou` by time splits, and its speed: `python benchmarks/foryou.py DATA`."""
 
 import argparse
+import gc
 import gzip
 import json
 import statistics
@@ -156,6 +157,7 @@ def speed() -> None:
 
 def report(name: str, suggest: Callable[[str], object]) -> None:
     suggest("1")
+    gc.freeze()  # Or the collector walks this script's own generated rows while a member is timed.
     spans = []
     for member in (0, 2, 10, 30, 100, 300, 1000, 3000, 10_000, 30_000, 99_999):
         started = time.process_time()

@@ -37,7 +37,7 @@ def group(texts: Sequence[str], meanings: Vectors | None) -> list[list[int]]:
     found = []
     for rows in sets.values():
         same = _sharing_a_word(rows, documents)
-        found.append([same[at] for at in by_typicality(meanings[same])])
+        found.append([same[at] for at in by_typicality(meanings[same], [0] * len(same))])
         found += ([row] for row in rows if row not in same)
     return found
 

@@ -21,7 +21,7 @@ _ACTIONS: dict[Name, str] = {
     "champions": "They carry the conversation: thank them, and ask them first about plans.",
     "regulars": "They drop in now and then: a regular event gives them a reason to return.",
     "new": "They are deciding whether to stay: make sure that their first messages get a reply.",
-    "at risk": "They used to come back and have gone quiet: post what has changed since, where they used to write.",
+    "at risk": "They used to come back and have gone quiet: post what is new, where they used to write.",
     "hibernating": "They wrote a little and left: only big news will bring them back.",
 }
 
