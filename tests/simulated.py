@@ -64,8 +64,8 @@ class Simulation:
 
 @asynccontextmanager
 async def simulate(config):
-    service = Service(config, lambda: env.now().timestamp() + 1 if env else 0)
     env = None
+    service = Service(config, lambda: env.now().timestamp() + 1 if env else 0)
     await service.writer.open()
     env = simcord.Env(Bot(service, shard_count=1), settle_timeout=60)
     await env.start()

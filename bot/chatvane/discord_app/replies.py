@@ -57,6 +57,8 @@ class Replies:
         try:
             yield
         except Exception as error:
+            if interaction.client.is_closed():
+                return  # The bot is stopping, and can no longer reply.
             text = str(error)
             if isinstance(error, Unavailable):
                 text = "The database is busy or its disk is full. Try again in a minute."
