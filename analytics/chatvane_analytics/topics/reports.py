@@ -78,6 +78,7 @@ def beyond_chatter(meanings: Vectors, chatter: Vectors) -> Vectors:
     return unit(meanings - _CENTRING * chatter.sum(axis=0) / (len(chatter) + _ENOUGH_CHATTER))
 
 
-def by_typicality(vectors: Vectors) -> list[int]:
-    """Row numbers, the nearest to the rows' centre first."""
-    return [int(row) for row in np.argsort(-(vectors @ vectors.sum(axis=0)), kind="stable")]
+def by_typicality(vectors: Vectors, bonuses: Sequence[float]) -> list[int]:
+    """Row numbers, by cosine with the rows' centre plus a bonus, the highest first."""
+    merits = vectors @ unit(vectors.sum(axis=0, keepdims=True))[0] + bonuses
+    return [int(row) for row in np.argsort(-merits, kind="stable")]

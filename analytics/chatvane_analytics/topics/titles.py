@@ -41,7 +41,7 @@ _SAYS_WHAT = re.compile(
     re.IGNORECASE,
 )
 _LEANS_ON_CONTEXT = re.compile(r"(?:it|that|this|they|these|those|he|she|you|your|if|when|same|mine)\b", re.I)
-_SECONDS = re.compile(r"\b(?:also|too|either|still)\b", re.IGNORECASE)
+_SECOND_HAND = re.compile(r"\b(?:also|too|either|still|your|try)\b", re.IGNORECASE)
 
 Phrase = tuple[str, ...]
 
@@ -194,11 +194,16 @@ def symptom(
     def merit(line: str) -> float:
         said = sum(usage.weights.get(root, 0) for root in sorted(set(stems(line)) - vague_stems()))
         plain = (1.7 if _SAYS_WHAT.search(line) else 1) * (0.6 if _LEANS_ON_CONTEXT.match(line) else 1)
-        first = 0.85 if _SECONDS.search(line) else 1
+        first = 0.8 if _SECOND_HAND.search(line) else 1
         return said * plain * first / math.sqrt(len(line) + 80)
 
-    best = max((line for text in texts[:30] for line in _statements(text)), key=merit, default="")
-    return _capital(best) if best and merit(best) else title(texts, people, background)
+    lines = [
+        (merit(line) / (1 + 0.5 * rank / len(texts)), line)
+        for rank, text in enumerate(texts[:30])
+        for line in _statements(text)
+    ]
+    most, best = max(lines, key=lambda pair: pair[0], default=(0, ""))
+    return _capital(best) if most else title(texts, people, background)
 
 
 def _statements(text: str) -> Iterator[str]:

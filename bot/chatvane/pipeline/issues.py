@@ -207,7 +207,13 @@ def _name(
 ) -> list[Issue]:
     ordered = []
     for issue in found:
-        order = reports.by_typicality(vectors(db, config, issue.typical))
+        # A reply is as often a helper's advice as a report, and a long post is about much else.
+        bonuses = [
+            0.3 * (post.problem if post.kind == "problem" else 0.7)
+            - 0.1 * (bool(post.reply_to) + (len(post.text) > _LONGEST_SECONDED))
+            for post in issue.typical
+        ]
+        order = reports.by_typicality(vectors(db, config, issue.typical), bonuses)
         ordered.append(replace(issue, typical=[issue.typical[row] for row in order]))
     groups = [naming.Unnamed(issue.number, issue.typical) for issue in ordered]
     named = naming.name(db, scope, "issue", groups, partial(titles.symptom, background=background))
