@@ -201,6 +201,7 @@ class FakeDiscord:
         async for frame in socket:
             match frame.json():
                 case {"op": 1}:
+                    await asyncio.sleep(0.2)  # discord.py takes an instant answer for a very late one.
                     await socket.send_json({"op": 11, "d": None})
                 case {"op": 2} if self.close_code:
                     await socket.close(code=self.close_code)

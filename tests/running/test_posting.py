@@ -65,6 +65,7 @@ async def test_an_alert_is_edited_in_place_and_its_buttons_outlive_a_restart(wor
         await outage(world, range(12, 15))
         await world.tick(after=5 * MINUTE)
         assert [post.get("edits") for post in fake.posts] == [True] and shown(fake.posts[0]) != before
+        assert fake.posts[0]["content"] == f"<@&{MOD_ROLE}>"
     async with world.bot():
         token = await fake.press(fake.posts[0], "Acknowledge", member=100)
         assert "for staff" in shown(await until(lambda: fake.replies.get(token)))

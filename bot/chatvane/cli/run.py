@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 
 # Seconds. SQLite and ONNX Runtime give up the interpreter lock for every row and message. At the default
 # of 5 ms to get it back, one busy analysis thread would slow writing and scoring to 200 messages a second.
-_SWITCH_INTERVAL = 0.0002
+_SWITCH_INTERVAL = 0.0005
 
 
 @click.command("run")

@@ -28,6 +28,10 @@ def obstacle(channel: discord.TextChannel) -> str | None:
     return f"give Chatvane {' and '.join(missing)} there" if missing else None
 
 
+def _only(roles: list[discord.Role]) -> discord.AllowedMentions:
+    return discord.AllowedMentions(everyone=False, users=False, roles=roles, replied_user=False)
+
+
 class Poster:
     def __init__(self, channel: discord.TextChannel, role: discord.Role | None) -> None:
         self._channel, self._role = channel, role
@@ -54,7 +58,14 @@ class Poster:
             return await self._post(posting, message)
         original, new = self._channel.get_partial_message(int(message_id)), parts(message)
         try:
-            await original.edit(content=None, embeds=new.embeds, attachments=new.files, view=new.view)
+            # The mention stays, or Discord would clear the badge that it put on the channel.
+            await original.edit(
+                content=self._role.mention if self._role else None,
+                embeds=new.embeds,
+                attachments=new.files,
+                view=new.view,
+                allowed_mentions=_only([self._role] if self._role else []),
+            )
         except discord.NotFound:
             # Staff deleted it, so only something worse brings it back.
             return await self._post(posting, message) if posting.news == "urgent" else posting.replaces
@@ -83,9 +94,7 @@ class Poster:
                 view=new.view,
                 nonce=posting.reference,
                 reference=reply_to,  # type: ignore[arg-type]  # None is the default, but no overload says so.
-                allowed_mentions=discord.AllowedMentions(
-                    everyone=False, users=False, roles=roles, replied_user=False
-                ),
+                allowed_mentions=_only(roles),
             )
         return handle(posted)
 

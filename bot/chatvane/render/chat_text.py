@@ -91,8 +91,7 @@ class Markup:
             case Items(items, quoted):
                 return [self._item(item, quoted) for item in items[:most]] + self._more(items)
             case Quotes(quotes):
-                dated = [f"{self._quote(q)} {wording.moment(q.time, self.zone)}\n" for q in quotes[:most]]
-                return dated + self._more(quotes)
+                return [self._dated(quote) for quote in quotes[:most]] + self._more(quotes)
             case Table(columns, rows) if rows:
                 return self._table(columns, rows[:most]) + self._more(rows)
         return []
@@ -115,6 +114,10 @@ class Markup:
     def _quote(self, quote: Quote) -> str:
         source = _link(wording.shorten(quote.where, 40), quote.url)
         return f"> “{escape(excerpt(quote, self.detail.quote or 60))}” {source}"
+
+    def _dated(self, quote: Quote) -> str:
+        unbroken = wording.moment(quote.time, self.zone).replace(" ", "\u00a0")
+        return f"{self._quote(quote)} {unbroken}\n"
 
     def _item(self, item: Item, quoted: int) -> str:
         title = self._line([Strong(item.title)] if isinstance(item.title, str) else item.title)
