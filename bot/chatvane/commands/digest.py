@@ -6,7 +6,7 @@ from dataclasses import replace
 from chatvane import wording
 from chatvane.commands import alert, drivers, evidence, issues, recommend, topics, trend, unanswered
 from chatvane.commands.context import Context, Result
-from chatvane.document import Block, File, Heading, Item, Items, Text, words_of
+from chatvane.document import Block, Figures, File, Heading, Item, Items, Text, words_of
 from chatvane.pipeline import health
 from chatvane.records import DAY, HOUR
 from chatvane.store import counts, places
@@ -28,25 +28,24 @@ def run(ctx: Context, report: bool = False) -> Result:
     )
     now, before = trend.whole(ctx), trend.whole(ctx.within(ctx.scope.before()))
     sections = {
-        "Do next": _brief(recommend.items(ctx, _MOST_LISTED)),
-        "Alerts": _brief(alert.past(ctx)[:_MOST_LISTED]),
-        "Top issues": Items(issues.items(ctx, "problem", _MOST_LISTED)),
-        "Top requests": _brief(issues.items(ctx, "request", _MOST_ASIDES)),
-        "What people loved": _brief(loved(ctx, _MOST_ASIDES), quoted=1),
-        "Rising topics": _brief(topics.rising(ctx, _MOST_ASIDES)),
-        "Unanswered": _brief(unanswered.items(ctx, _MOST_ASIDES)),
+        "Do next": _brief(ctx, recommend.items(ctx, _MOST_LISTED)),
+        "Alerts": _brief(ctx, alert.past(ctx)[:_MOST_LISTED]),
+        "Top issues": _brief(ctx, issues.items(ctx, "problem", _MOST_LISTED), links=3),
+        "Top requests": _brief(ctx, issues.items(ctx, "request", _MOST_ASIDES)),
+        "What people loved": replace(_brief(ctx, loved(ctx, 1)), quoted=1),
+        "Rising topics": _brief(ctx, topics.rising(ctx, _MOST_ASIDES)),
+        "Unanswered": _brief(ctx, unanswered.items(ctx, _MOST_ASIDES)),
     }
     gaps = health.gaps(ctx.db, ctx.scope, ctx.zone)
     quiet = now.messages < _QUIET and not any(section.items for section in sections.values())
 
     blocks: list[Block] = [Text(gap, "warning") for gap in gaps]
     if quiet or now.voices < FEW_VOICES:
-        said = f"{wording.count(now.messages, 'message')} from {wording.people(now.people)}"
         # Beside a gap, silence may not be calm.
         verdict = "Seen" if gaps else "All quiet" if quiet else "Quiet"
-        blocks.append(Text(f"{verdict}: {said if now.messages else 'no messages'}."))
+        blocks.append(Text(f"{verdict}: {trend.volume(now) if now.messages else 'no messages'}."))
     else:
-        blocks += trend.overview(ctx, before, against, alert.marks(ctx))
+        blocks += [Figures([trend.headline(now, before, against)]), *trend.chart(ctx, alert.marks(ctx))]
     for heading, section in sections.items():
         blocks += [Heading(heading), section] if section.items else []
     if not quiet:
@@ -94,16 +93,21 @@ def loved(ctx: Context, limit: int) -> list[Item]:
     ]
 
 
-def _brief(items: Sequence[Item], quoted: int = 0) -> Items:
-    """With one message each, which keeps the digest to a screen."""
-    return Items([replace(item, quotes=item.quotes[:1]) for item in items], quoted)
+def _brief(ctx: Context, items: Sequence[Item], links: int = 1) -> Items:
+    """Each with its first two facts and no quote, which keeps the digest to a screen."""
+
+    def brief(item: Item) -> Item:
+        facts = words_of(item.detail, ctx.zone).split(" · ")
+        return replace(item, detail=" · ".join(facts[:2]), quotes=item.quotes[:links])
+
+    return Items(list(map(brief, items)), quoted=0)
 
 
 def coverage(ctx: Context) -> str:
     stored, now = counts.stored(ctx.db, ctx.scope), trend.whole(ctx)
     heard = places.by_pk(ctx.db, {voice.place for voice in trend.heard(ctx)})
     channels = wording.count(len({place.channel_pk for place in heard.values()}), "channel")
-    line = f"Covers {wording.count(now.messages, 'message')} from {wording.people(now.people)} in {channels}."
+    line = f"Covers {trend.volume(now)} in {channels}."
     if stored.from_bots:
         line += f" Leaves out {stored.from_bots:,} from bots."
     if stored.waiting:

@@ -8,25 +8,22 @@ from chatvane.commands import drivers, trend
 from chatvane.commands.context import Context, Result
 from chatvane.document import Block, Heading, Item, Items, Quotes, Table, Text
 from chatvane.pipeline import health
-from chatvane.records import DAY
 from chatvane.store import aspects, places
 from chatvane_analytics.mood import FEW_VOICES, Mood, Voice, change
 from chatvane_analytics.sentiment.score import Label
 
-# "Usual" is the four weeks before the window or, for a longer window, as long again.
-_USUAL = 28 * DAY
 _MOST_CHANNELS = 6
 _SIDES: dict[Label, tuple[str, int]] = {"negative": ("Unhappy about", 3), "positive": ("Pleased with", 2)}
 
 
 def run(ctx: Context) -> Result:
-    now, usual = trend.whole(ctx), trend.whole(usual_context(ctx))
+    now, usual = trend.whole(ctx), trend.whole(trend.usual(ctx))
     channels = by_channel(ctx, trend.heard(ctx))
     sample = drivers.sample(ctx)
     subjects = {label: sample.subjects(label, limit) for label, (_, limit) in _SIDES.items()}
     judged = aspects.read(ctx.db, ctx.scope)
 
-    blocks = [*gaps(ctx), *trend.overview(ctx, usual, "usual")]
+    blocks = [*gaps(ctx), *trend.overview(ctx)]
     if len(channels) > 1 and now.voices >= FEW_VOICES:
         blocks += [Heading("Where"), channel_table(ctx, _MOST_CHANNELS)]
     blocks += what_drives(ctx)
@@ -57,10 +54,6 @@ def run(ctx: Context) -> Result:
 
 def gaps(ctx: Context) -> list[Block]:
     return [Text(gap, "warning") for gap in health.gaps(ctx.db, ctx.scope, ctx.zone)]
-
-
-def usual_context(ctx: Context) -> Context:
-    return ctx.within(ctx.scope.before(max(_USUAL, ctx.scope.length)))
 
 
 def what_drives(ctx: Context) -> list[Block]:
@@ -94,7 +87,7 @@ def by_channel(ctx: Context, voices: Sequence[Voice]) -> dict[str, Mood]:
 
 def channel_table(ctx: Context, limit: int) -> Table:
     """The busiest channels, after any whose mood has changed."""
-    channels, usual = by_channel(ctx, trend.heard(ctx)), by_channel(ctx, trend.heard(usual_context(ctx)))
+    channels, usual = by_channel(ctx, trend.heard(ctx)), by_channel(ctx, trend.heard(trend.usual(ctx)))
     rows = []
     for name, mood in channels.items():
         before, enough = usual.get(name, Mood()), mood.people >= FEW_VOICES

@@ -37,7 +37,7 @@ def run(ctx: Context, names: bool = False) -> Result:
     sections: dict[str, Sequence[Block]] = {
         "At a glance": [
             *mood.gaps(ctx),
-            *trend.overview(ctx, trend.whole(mood.usual_context(ctx)), "usual", alert.marks(ctx)),
+            *trend.overview(ctx, alert.marks(ctx)),
             *_headlines(ctx),
             *mood.footnotes(ctx),
         ],

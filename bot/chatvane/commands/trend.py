@@ -45,6 +45,11 @@ def whole(ctx: Context) -> Mood:
     return _with_expired(Mood.of(heard(ctx)), totals.read(ctx.db, ctx.scope))
 
 
+def usual(ctx: Context) -> Context:
+    """The four weeks before the window or, for a longer window, as long again."""
+    return ctx.within(ctx.scope.before(max(28 * DAY, ctx.scope.length)))
+
+
 def _with_expired(mood: Mood, expired: Iterable[totals.Total]) -> Mood:
     for total in expired:
         mood = mood.plus(total.messages, total.voices, total.negative_votes, total.positive_votes)
@@ -73,7 +78,7 @@ def by_step(
         # Whole days follow the calendar, so that they keep their dates when the clocks change.
         return (start + timedelta(seconds=n * step)).timestamp() if step >= DAY else origin + n * step
 
-    return {begins(n): _with_expired(Mood.of(grouped[n]), kept[n]) for n in range(first, last + 1)}
+    return {begins(n): _with_expired(Mood.of(grouped[n]), kept[n]) for n in range(min(first, last), last + 1)}
 
 
 @once
@@ -89,57 +94,54 @@ def steps(ctx: Context) -> dict[float, Mood]:
     return by_step(ctx, (Voice(v.step // days, *v[1:]) for v in heard(ctx)), origin, step, expired)
 
 
-def chart(ctx: Context, usual: Mood, alerts: Sequence[Mark] = ()) -> Timeline:
-    moods = steps(ctx)
+def chart(ctx: Context, alerts: Sequence[Mark] = ()) -> list[Timeline]:
+    """Nothing, unless two steps have enough people to join with a line."""
+    moods, before = steps(ctx), whole(usual(ctx))
     # The first and last steps may be slivers, whose few voices would make a false peak.
     edges = {min(moods), max(moods)}
     least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
     known = [m if m.voices >= (least if time in edges else FEW_VOICES) else None for time, m in moods.items()]
-    return Timeline(
-        "Mood over time",
-        list(moods),
-        [
-            Series("Negative", [mood and round(mood.negative, 1) for mood in known], "bad"),
-            Series("Positive", [mood and round(mood.positive, 1) for mood in known], "good"),
-        ],
-        unit="%",
-        usual=round(usual.negative, 1) if usual.voices >= FEW_VOICES else None,
-        marks=marks.read(ctx.db, ctx.scope),
-        alerts=alerts,
-    )
+    series = [
+        Series("Negative", [mood and round(mood.negative, 1) for mood in known], "bad"),
+        Series("Positive", [mood and round(mood.positive, 1) for mood in known], "good"),
+    ]
+    level = round(before.negative, 1) if before.voices >= FEW_VOICES else None
+    marked = marks.read(ctx.db, ctx.scope)
+    timeline = Timeline("Mood over time", list(moods), series, "%", usual=level, marks=marked, alerts=alerts)
+    return [timeline] if len(known) - known.count(None) > 1 else []
 
 
 def signed(number: float) -> str:
     return f"{round(number):+}".replace("-", "−") if round(number) else "0"
 
 
-def figures(now: Mood, before: Mood, against: str) -> list[Figure]:
+def headline(now: Mood, before: Mood, against: str) -> Figure:
     """`against` names `before`, as in "usual" or "the period before"."""
     moved = change(now, before)
     words = {"better": "better than", "worse": "worse than", "same": "no clear change from"}
     compared = f"{words[moved]} {against} ({signed(before.net)})" if moved else "on a scale of −100 to +100"
-    return [
-        Figure("Mood", signed(now.net), compared, TONES[moved]),
-        Figure("Positive", f"{now.positive:.0f}%", f"{wording.people(now.happy_people)}, at least once"),
-        Figure("Negative", f"{now.negative:.0f}%", f"{wording.people(now.unhappy_people)}, at least once"),
-        Figure("People", f"{now.people:,}", wording.count(now.messages, "message")),
-    ]
+    return Figure("Mood", signed(now.net), compared, TONES[moved])
 
 
-def overview(ctx: Context, before: Mood, against: str, alerts: Sequence[Mark] = ()) -> list[Block]:
+def overview(ctx: Context, alerts: Sequence[Mark] = ()) -> list[Block]:
     """The figures and their chart or, with too few people for shares, a sentence."""
     now = whole(ctx)
     if not now.messages:
         return [Text("Nobody wrote anything in this window.")]
     if now.voices < FEW_VOICES:
-        said = f"{wording.count(now.messages, 'message')} from {wording.people(now.people)}"
-        return [
-            Text(f"Too few to give a mood: {said}, {now.unhappy_people} unhappy, {now.happy_people} pleased.")
-        ]
-    blocks: list[Block] = [Figures(figures(now, before, against))]
-    if sum(mood.voices >= FEW_VOICES for mood in steps(ctx).values()) > 1:
-        blocks.append(chart(ctx, before, alerts))
-    return blocks
+        felt = f"{now.unhappy_people} unhappy, {now.happy_people} pleased"
+        return [Text(f"Too few to give a mood: {volume(now)}, {felt}.")]
+    figures = [
+        headline(now, whole(usual(ctx)), "usual"),
+        Figure("Positive", f"{now.positive:.0f}%", f"{wording.people(now.happy_people)}, at least once"),
+        Figure("Negative", f"{now.negative:.0f}%", f"{wording.people(now.unhappy_people)}, at least once"),
+        Figure("People", f"{now.people:,}", wording.count(now.messages, "message")),
+    ]
+    return [Figures(figures), *chart(ctx, alerts)]
+
+
+def volume(mood: Mood) -> str:
+    return f"{wording.count(mood.messages, 'message')} from {wording.people(mood.people)}"
 
 
 def as_json(mood: Mood) -> dict[str, float]:
