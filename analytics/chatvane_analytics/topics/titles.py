@@ -30,7 +30,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*|(?<=[a-z]{2}[.!?])(?=[A-Z
 _CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s*[()]\s*|\s+(?=(?:but|and|so|because|which|as)\s)")
 _PREAMBLE = re.compile(
     r"""(?:\W*(?:and|but|so|also|as|because|which|now|then|ok|okay|well|yeah|yes|yep|oh|ah|hm+|ugh|lol|btw|fyi
-      |hi|hey|hello|guys|all|everyone|team|sorry|thanks|unfortunately|however|though|actually|anyway|wtf|omg
+      |hi|hey|hello|guys|all|everyone|team|sorry|thanks(?!\ for)|unfortunately|however|though|actually|anyway|wtf|omg
       |(?:i\ )?(?:just\ )?(?:think|guess|noticed|found|see)(?:\ that)?|(?:it\ )?(?:seems|looks)\ (?:like|that)
     )(?=[\s,.!:]))*[^\w$#/]*""",
     re.IGNORECASE | re.VERBOSE,
@@ -40,7 +40,16 @@ _SAYS_WHAT = re.compile(
     r"|free?z|froz|bug|dead|wrong|keeps?|stop|drop|disconnect|add|option|support|wish|feature|allow)",
     re.IGNORECASE,
 )
-_LEANS_ON_CONTEXT = re.compile(r"(?:it|that|this|they|these|those|he|she|you|your|if|when|same|mine)\b", re.I)
+_LEANS_ON_CONTEXT = re.compile(
+    r"(?:it|that|this|they|these|those|s?he|your?|if|same|mine|something|with|for|including|must|should"
+    r"|none|let|thanks|trying)\b",
+    re.IGNORECASE,
+)
+# What is left where a link or code was cut out, a shell's prompt, and somebody's id or wallet address.
+_UNFIT = re.compile(
+    r"\b(?:got|get|is|are|the|a|to|of|with|says|following|see)$|\s[$#]\s|\w@\w|\d{12}|[^\W_]{25}", re.I
+)
+_AFTERTHOUGHT = re.compile(r"(?:\s(?:lol|lmao|haha\w*|tho|btw))?[^\w?%)\"”]*$", re.IGNORECASE)
 _SECOND_HAND = re.compile(r"\b(?:also|too|either|still|your|try)\b", re.IGNORECASE)
 
 Phrase = tuple[str, ...]
@@ -193,7 +202,7 @@ def symptom(
 
     def merit(line: str) -> float:
         said = sum(usage.weights.get(root, 0) for root in sorted(set(stems(line)) - vague_stems()))
-        plain = (1.7 if _SAYS_WHAT.search(line) else 1) * (0.6 if _LEANS_ON_CONTEXT.match(line) else 1)
+        plain = (1.7 if _SAYS_WHAT.search(line) else 1) * (0.5 if _LEANS_ON_CONTEXT.match(line) else 1)
         first = 0.8 if _SECOND_HAND.search(line) else 1
         return said * plain * first / math.sqrt(len(line) + 80)
 
@@ -213,8 +222,12 @@ def _statements(text: str) -> Iterator[str]:
         starts, ends = [0, *(b.end() for b in breaks)], [*(b.start() for b in breaks), len(sentence)]
         for at, start in enumerate(starts):
             for end in ends[at : at + 3]:
+                if end - start > 2 * MAX_LENGTH:
+                    break
                 line = _PREAMBLE.sub("", sentence[start:end], count=1)
-                line = re.sub(r"[^\w?%)\"]+$", "", line)
-                whole = line.count("(") == line.count(")") and line.count('"') % 2 == 0
-                if whole and len(line) <= MAX_LENGTH and len(line.split()) >= 3:
+                line = _AFTERTHOUGHT.sub("", line.replace("`", ""), count=1)
+                whole = (
+                    all(line.count(a) == line.count(b) for a, b in ("()", "“”")) and line.count('"') % 2 == 0
+                )
+                if whole and len(line) <= MAX_LENGTH and len(line.split()) >= 3 and not _UNFIT.search(line):
                     yield line

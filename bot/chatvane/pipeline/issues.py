@@ -29,6 +29,8 @@ _CHATTER = 200
 _ENOUGH_REACTIONS = 3
 # Reactions to a longer message are applause for an announcement, or may be for any part of it.
 _LONGEST_SECONDED = 400
+# Below this probability, a "problem" that people react to is more often an explanation or a joke.
+_CLEAR_PROBLEM = 0.8
 
 
 @dataclass(frozen=True)
@@ -146,7 +148,8 @@ def _file(db: Database, config: Config, scope: Scope) -> None:
 
 
 def _reactions(made: Sequence[Post]) -> int:
-    return max((post.reactions for post in made if len(post.text) <= _LONGEST_SECONDED), default=0)
+    clear = (post for post in made if post.kind == "request" or post.problem >= _CLEAR_PROBLEM)
+    return max((post.reactions for post in clear if len(post.text) <= _LONGEST_SECONDED), default=0)
 
 
 def _report(post: Post, read: Mapping[Post, list[str]], numbers: Mapping[int, int]) -> reports.Report:
