@@ -48,6 +48,8 @@ asks_plainly = _cue(
     rf"""^\W*(?:(?:hi|hey|hello)\W+(?:\w+\W+)?)?{_QUESTION_WORD}
       | (?:[.!?,:\n-]|\b(?:but|and|so)\b)\s*{_QUESTION_WORD}[^?\n]{{0,300}}\?"""
 )
+queries = _cue(r"^\W*(?:what|which)(?:\ \w+){1,3}\?")
+"""It opens with a short query, as "Which version?" does."""
 thanks = _cue(
     r"^(?!.*(?:\?|\bany|advance|\bbump)).*\b(?:thanks|thank\ you|thx|cheers|danke|merci|bedankt|gracias)\b"
 )
@@ -61,7 +63,8 @@ settles = _cue(
       |all\ good|(?<!not\ )(?<!n't\ )(?<!be\ )(?<!get\ )(?:solved|resolved|sorted|fixed)
       |(?:figured|worked)\ (?:it|this|that)\ out
       |found\ (?:it|them|the\ (?:answer|problem|issue|solution|cause))
-      |got\ it\ (?:to\ )?work\w*|that\ (?:did\ it|worked)|answered\ my\ own|now\ (?:it\ )?works
+      |got\ it\ (?:to\ )?work\w*|that\ (?:did\ it|worked)
+      |answer\w*\ (?:to\ )?my(?:\ own|self)|now\ (?:it\ )?works
       |(?<!not\ )(?<!n't\ )(?:works|working)\ (?:fine\ )?(?:now|again)
     )\b(?![^.!\n]*(?:\?|\bbut\b|\bstill\b))"""
 )

@@ -26,8 +26,9 @@ _LEAST_LIFT = {"mood": 2, "word": 5}
 _FALSE_SHARE, _CHANCE_OF_GAIN = 0.05, 0.01
 # The rate among messages of one length starts from this many at the overall rate.
 _PRIOR = 10
-# Beside the words that carry feeling, these only say that a message is a request or emphatic.
-_ASKING = "request feature option ability suggest add support implement allow absolutely"
+# Beside the words that carry feeling, these only say what kind of message it is.
+_KIND_WORDS = """request feature option ability suggest add support implement allow future absolutely unable
+feedback effort"""
 # Two words that stand side by side in this share of their messages are one name, as "solar panel" is.
 _ONE_NAME = 0.3
 # A rule is dropped when more than this share of its messages are under a stronger one.
@@ -190,7 +191,7 @@ def _names_a_mood(thing: Thing) -> bool:
 
 @cache
 def _mood_words() -> frozenset[str]:
-    return feelings().union(stems(_ASKING)) - {stem("update")}
+    return feelings().union(stems(_KIND_WORDS)) - {stem("update")}
 
 
 def _repeats(rule: Rule, stronger: Rule) -> bool:

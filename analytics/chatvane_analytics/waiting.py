@@ -93,7 +93,10 @@ class Chat:
     def follow(self, line: Line) -> Ask:
         """What came of any one message."""
         ask, turn = Ask(line), self._turn(line)
-        heard = {other.pk: other for other in (*self._direct(turn), *self._indirect(line, turn))}
+        heard = {
+            other.pk: other
+            for other in (*self._direct(turn), *self._indirect(line, turn), *self._taken_up(line))
+        }
         for other in sorted(heard.values(), key=lambda other: other.time):
             if other.person != line.person:
                 (ask.echoes if _echoes(other) else ask.answers).append(other)
@@ -121,7 +124,7 @@ class Chat:
         if line.reply_to is not None or not _subject(text):
             return False
         if cues.asks_the_room(text):
-            return not (self._talking(line) and cues.carries_on(text))
+            return not self._talking(line) or (cues.asks(text) and not cues.carries_on(text))
         if _echoes(line) or cues.settles(text):
             return False
         if not self._before(line):
@@ -135,7 +138,10 @@ class Chat:
         if not fresh and (line.foreign or len(_subject(text) - _subject(last.text)) < 2):
             return False
         if not (cues.asks(text) if line.foreign else cues.asks_plainly(text)):
-            return line.problem >= SURE_PROBLEM and not cues.answers(text)
+            # Somebody who writes here alone, day after day, is keeping a log or announcing releases.
+            own = [other for other in self._before(line)[-2:] if other.person == line.person]
+            logging = len(own) == 2 and line.time - own[0].time > _TURN_SECONDS
+            return line.problem >= SURE_PROBLEM and not (logging or cues.answers(text))
         if cues.speaks_of_self(text):
             return line.kind == "problem" or not cues.speaks_to_one(text)
         return not (cues.speaks_to_one(text) or _MENTION.search(text))
@@ -185,6 +191,12 @@ class Chat:
             if own.pk in self._threads:
                 yield from self._places.get(self._threads[own.pk], ())[:_LATER_MESSAGES]
 
+    def _taken_up(self, line: Line) -> Iterator[Line]:
+        """What others said afterwards that the asker replied to, unless the asker was helping them."""
+        later = [other for other in self._after(line) if other.time - line.time <= _PROMPT_SECONDS]
+        replied = {other.reply_to for other in later if other.person == line.person}
+        return (other for other in later if other.id in replied and not self._opens(other))
+
     def _indirect(self, line: Line, turn: Sequence[Line]) -> Iterator[Line]:
         """Later messages in the place that answer without replying to the turn.
 
@@ -206,7 +218,7 @@ class Chat:
                 answers = floor or shared > 0
             elif other.reply_to is not None:
                 answers = floor = floor and (own_thread or other.orphan or shared > 1)
-            elif self._changes_subject(other, shared) and not (own_thread and other.kind != "problem"):
+            elif self._changes_subject(other, line, shared) and not (own_thread and other.kind != "problem"):
                 answers = floor = False
             elif _own_trouble(other, shared):
                 answers = False
@@ -218,8 +230,12 @@ class Chat:
             if answers:
                 yield other
 
-    def _changes_subject(self, other: Line, shared: int) -> bool:
+    def _changes_subject(self, other: Line, line: Line, shared: int) -> bool:
         """A query about the question is a response to it; a question of one's own is not."""
+        present = any(before.person == other.person for before in self._before(line))
+        own_need = cues.speaks_of_self(other.text) or cues.asks_the_room(other.text)
+        if cues.queries(other.text) or (present and not own_need and self._before(other)[-1] == line):
+            return False
         if not shared and other.kind == "question" and not other.foreign and len(_subject(other.text)) > 3:
             return not cues.speaks_to_one(other.text)
         return self._opens(other) and not (shared and cues.answers(other.text))

@@ -89,7 +89,7 @@ def _reopen(ctx: Context, issue: Issue) -> Action:
 def _fix(issue: Issue, chat: Conversations) -> Action:
     if issue.status == "new":
         trend = "It is new"
-    elif issue.status == "rising":
+    elif issue.status == "rising" and issue.people_before:
         trend = f"It is up from {issue.people_before}"
     else:
         trend = f"{issue.people_before or 'Nobody'} did in the period before"

@@ -74,7 +74,7 @@ def _section(rule: Rule) -> str | None:
 
 def _merit(rule: Rule) -> float:
     """By people alone, the community's commonest words would lead, and by lift alone its rarest."""
-    return -math.sqrt(rule.people) * rule.confidence * math.log(min(rule.lift, _HUGE_LIFT))
+    return -math.pow(rule.people, 0.8) * rule.confidence * math.log(min(rule.lift, _HUGE_LIFT))
 
 
 def _names(rule: Rule, found: Sequence[Post]) -> list[str]:
