@@ -123,7 +123,7 @@ def _mood_blocks(ctx: Context, moods: list[Mood], difference: Difference | None,
     figures.append(
         Figure("Change", trend.signed(100 * difference.value), note, _TONES.get(verdict, "neutral"))
     )
-    return [Figures(figures), trend.chart(ctx, before)]
+    return [Figures(figures), *trend.chart(ctx, before)]
 
 
 def _shifts(ctx: Context, after: Scope, active_before: int, active_after: int) -> list[_Shift]:

@@ -45,7 +45,10 @@ def run(ctx: Context, report: bool = False) -> Result:
         verdict = "Seen" if gaps else "All quiet" if quiet else "Quiet"
         blocks.append(Text(f"{verdict}: {trend.volume(now) if now.messages else 'no messages'}."))
     else:
-        blocks += [Figures([trend.headline(now, before, against)]), *trend.chart(ctx, alert.marks(ctx))]
+        blocks += [
+            Figures([trend.headline(now, before, against)]),
+            *trend.chart(ctx, trend.whole(trend.usual(ctx)), alert.marks(ctx)),
+        ]
     for heading, section in sections.items():
         blocks += [Heading(heading), section] if section.items else []
     if not quiet:

@@ -94,9 +94,9 @@ def steps(ctx: Context) -> dict[float, Mood]:
     return by_step(ctx, (Voice(v.step // days, *v[1:]) for v in heard(ctx)), origin, step, expired)
 
 
-def chart(ctx: Context, alerts: Sequence[Mark] = ()) -> list[Timeline]:
+def chart(ctx: Context, before: Mood, alerts: Sequence[Mark] = ()) -> list[Timeline]:
     """Nothing, unless two steps have enough people to join with a line."""
-    moods, before = steps(ctx), whole(usual(ctx))
+    moods = steps(ctx)
     # The first and last steps may be slivers, whose few voices would make a false peak.
     edges = {min(moods), max(moods)}
     least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
@@ -137,7 +137,7 @@ def overview(ctx: Context, alerts: Sequence[Mark] = ()) -> list[Block]:
         Figure("Negative", f"{now.negative:.0f}%", f"{wording.people(now.unhappy_people)}, at least once"),
         Figure("People", f"{now.people:,}", wording.count(now.messages, "message")),
     ]
-    return [Figures(figures), *chart(ctx, alerts)]
+    return [Figures(figures), *chart(ctx, whole(usual(ctx)), alerts)]
 
 
 def volume(mood: Mood) -> str:
