@@ -5,7 +5,7 @@
     python benchmarks/topics.py memory DATA
 
 DATA holds topics/*.csv.gz (columns text and label) and chat/komodo.jsonl.gz. PYTHON is an interpreter
-that has BERTopic. Chatvane runs as users run it, so its times include starting up and printing.
+that has BERTopic. Quality and memory go through the command line, as users do.
 """
 
 import argparse
@@ -20,7 +20,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import deque
+from collections import defaultdict, deque
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -103,16 +103,30 @@ def quality(data: Path, work: Path) -> None:
     print("| Mean | | | | {:.3f} | {:.3f} |".format(*map(fmean, zip(*scores, strict=True))))
 
 
+def warm(db: Path) -> tuple[float, float]:
+    """Wall and CPU seconds in this process, as in the running bot and as BERTopic is timed."""
+    from chatvane.app.answers import Reader, Request, answer
+    from chatvane.config import Config
+    from chatvane.store import database
+
+    start, used = time.perf_counter(), time.process_time()
+    with closing(database.connect(db)) as connection:
+        answer(
+            connection, Config(), Reader("", None), Request("topics", since="all", archive=True), time.time()
+        )
+    return time.perf_counter() - start, time.process_time() - used
+
+
 def speed(data: Path, work: Path, peer: Path | None) -> None:
     texts = [row["text"] for row in labelled(data / "topics/stackoverflow.csv.gz")]
     imported, db = stored(texts, work / "imported.db"), work / "speed.db"
-    runs = {"From nothing": [], "Vectors stored": [], "Asked again": []}
-    for _ in range(3):
+    runs = defaultdict(list)
+    for how, run in [("warm", warm), ("whole command", lambda db: chatvane(db, *TOPICS)[1:3])] * 2:
         shutil.copy(imported, db)
-        runs["From nothing"].append(chatvane(db, *TOPICS)[1:3])
+        runs[f"From nothing, {how}"].append(run(db))
         forget_topics(db)
-        runs["Vectors stored"].append(chatvane(db, *TOPICS)[1:3])
-        runs["Asked again"].append(chatvane(db, *TOPICS)[1:3])
+        runs[f"Vectors stored, {how}"].append(run(db))
+        runs[f"Asked again, {how}"].append(run(db))
     times = {name: min(measured) for name, measured in runs.items()}
     if peer:
         output = subprocess.check_output([peer, "-c", BERTOPIC], input=json.dumps(texts), text=True)

@@ -30,7 +30,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*|(?<=[a-z]{2}[.!?])(?=[A-Z
 _CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s*[()]\s*|\s+(?=(?:but|and|so|because|which|as)\s)")
 _PREAMBLE = re.compile(
     r"""(?:\W*(?:and|but|so|also|as|because|which|now|then|ok|okay|well|yeah|yes|yep|oh|ah|hm+|ugh|lol|btw|fyi
-      |hi|hey|hello|guys|all|everyone|team|sorry|thanks(?!\ for)|unfortunately|however|though|actually|anyway|wtf|omg
+      |hi|hey|hello|guys|all|everyone|team|sorry|thanks(?!\ for)
+      |unfortunately|however|though|actually|anyway|wtf|omg
       |(?:i\ )?(?:just\ )?(?:think|guess|noticed|found|see)(?:\ that)?|(?:it\ )?(?:seems|looks)\ (?:like|that)
     )(?=[\s,.!:]))*[^\w$#/]*""",
     re.IGNORECASE | re.VERBOSE,
