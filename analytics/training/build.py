@@ -32,7 +32,7 @@ _ROUNDS: dict[str, tuple[float, Mapping[str, float]]] = {
     "polish": (6e-5, {"semeval": 0.55, "goemotions": 0.15, "senti4sd": 0.5, "irc": 0.6, "written": 1.2}),
 }
 # What the careful network reads aloud for the quick one, besides unlabelled chat.
-_IMITATED = {"semeval": 0.5, "goemotions": 0.8, "senti4sd": 1, "written": 3}
+_IMITATED = {"semeval": 0.9, "goemotions": 0.7, "senti4sd": 1, "written": 3}
 _QUICK_EPOCHS = 4
 
 
@@ -86,9 +86,9 @@ def _distil(quick: Quick, teacher: Path, corpus: Corpus, reader: Reader) -> None
 
 def _write_manifest(folder: Path, corpus: Corpus, reader: Reader) -> None:
     chat = [example for example in corpus.held_out if example.source in CHAT and not example.foreign]
-    held_out = lessons(chat, reader)
-    quick, careful = (_run(folder / name, held_out.tokens, reader) for name in (QUICK, CAREFUL))
-    settings = calibrate.thresholds(quick, careful, held_out)
+    tokens = [reader.tokens(example.text) for example in chat]
+    quick, careful = (_run(folder / name, tokens, reader) for name in (QUICK, CAREFUL))
+    settings = calibrate.thresholds(quick, careful)
     contents = b"".join((folder / name).read_bytes() for name in (VOCABULARY, QUICK, CAREFUL))
     version = hashlib.sha256(contents + repr(settings).encode()).hexdigest()[:12]
     manifest = Manifest(version, *settings)

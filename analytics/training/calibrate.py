@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import nn
 
 from chatvane_analytics.sentiment.cascade import joint_opinion
-from chatvane_analytics.sentiment.opinion import HEADS, KIND, MOOD, Opinion
+from chatvane_analytics.sentiment.opinion import HEADS, Opinion
 from training.fit import loss
 from training.mixture import Floats, Lessons
 
 _TEMPERATURES = np.arange(0.6, 2.5, 0.02)
-# What the cascade may lose, in mood or kind, against asking both networks about everything.
-_ACCURACY_GIVEN_UP = 0.004
+# The share of messages whose mood or kind may differ from what both networks would have said.
+_CHANGED_AT_MOST = 0.01
 # The share of chat that is worth an LLM's time.
 _AMBIGUOUS_SHARE = 0.15
 
@@ -29,21 +30,17 @@ def cool(heads: nn.Linear, logits: Floats, held_out: Lessons) -> None:
         heads.bias.data[head] /= temperature
 
 
-def thresholds(quick: Floats, careful: Floats, held_out: Lessons) -> tuple[float, float]:
+def thresholds(quick: Floats, careful: Floats) -> tuple[float, float]:
     """Return `pass_on_above` and `ambiguous_below`, given both networks' probabilities on chat."""
     alone = [Opinion.of(output) for output in quick.tolist()]
     joint = list(map(joint_opinion, quick.tolist(), careful.tolist()))
-    enough = _accuracies(joint, held_out) - _ACCURACY_GIVEN_UP
-    for doubt in np.arange(0.6, -0.01, -0.01):
+    for doubt in np.arange(60, -1, -1) / 100:
         final = [both if first.doubt > doubt else first for first, both in zip(alone, joint, strict=True)]
-        if (_accuracies(final, held_out) >= enough).all():
+        if (_classes(final) != _classes(joint)).any(1).mean() <= _CHANGED_AT_MOST:
             break
     confidence = np.quantile([max(opinion.moods) for opinion in final], _AMBIGUOUS_SHARE)
-    return round(max(0.0, float(doubt)), 2), round(float(confidence), 2)
+    return float(doubt), round(float(confidence), 2)
 
 
-def _accuracies(opinions: Sequence[Opinion], held_out: Lessons) -> Floats:
-    """The share of right moods, and of right kinds."""
-    guesses = np.array([(np.argmax(opinion.moods), np.argmax(opinion.kinds)) for opinion in opinions])
-    truths = np.stack([held_out.targets[:, head].argmax(1) for head in (MOOD, KIND)], 1)
-    return np.asarray((guesses == truths).mean(0), np.float32)
+def _classes(opinions: Sequence[Opinion]) -> NDArray[np.intp]:
+    return np.array([(np.argmax(opinion.moods), np.argmax(opinion.kinds)) for opinion in opinions])
