@@ -167,6 +167,17 @@ def test_the_title_of_their_thread_goes_and_stays_gone(db, config, forgotten_fir
     assert MARK.encode() not in on_disk(config)
 
 
+def test_an_imported_thread_loses_its_title_with_whoever_wrote_first(db, config, chatvane, tmp_path):
+    rows = [(MARK, MEMBER), (MARK, "a1"), ("Crash", "a1"), ("Crash", MEMBER)]
+    lines = [f"2027-03-01 10:0{n},{thread},{author},hello\n" for n, (thread, author) in enumerate(rows)]
+    (tmp_path / "chat.csv").write_text("time,thread,author,text\n" + "".join(lines))
+    chatvane("import", "chat.csv")
+    retention.forget(db, MEMBER, NOW)
+    chatvane("import", "chat.csv")
+    assert [post.place.thread for post in posts.read(db, EVERYTHING)] == ["untitled thread", "Crash"]
+    assert MARK.encode() not in on_disk(config)
+
+
 def test_a_thread_that_they_only_replied_in_keeps_its_title(db):
     thread = channel("Crash on start", parent=FORUM)
     store(db, [say("it crashes", "a1", 99, place=thread), say("same", MEMBER, place=thread)])

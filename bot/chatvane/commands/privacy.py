@@ -63,8 +63,9 @@ def _show(ctx: Context, member: str, held: Holding) -> Result:
         ),
         _part(
             "Why",
-            "To tell staff how the community feels and what is broken. Reports count people and quote "
-            "messages with a link. None names or ranks a member, and no model is trained on your messages.",
+            "To tell staff how the community feels and what is broken, and to give you summaries and "
+            "suggestions when you ask. Reports count people and quote messages with a link. None names or "
+            "ranks a member, and no model is trained on your messages.",
         ),
         _part(
             "How long",

@@ -7,7 +7,7 @@ from chatvane.records import DISCORD, Place
 from chatvane.store import state
 from chatvane.store.database import Database, DatabaseError, as_list, transaction
 from chatvane.store.events import member_digest
-from chatvane.store.untitled import UNTITLED, hide_titles_from
+from chatvane.store.untitled import UNTITLED, hide, hide_titles_from
 
 _OWED = "scrub owed"
 _LAST = "scrubbed"
@@ -29,6 +29,8 @@ def forget(db: Database, member: str) -> None:
         ).fetchall()
         for source, key, name, message, text in theirs:
             hide_titles_from(db, Place(source, key, name), message, text)
+        for source, key, name in _threads_opened_by(db, member):
+            hide(db, Place(source, key, name))
         places = [
             pk for (pk,) in db.execute("DELETE FROM messages WHERE author = ? RETURNING place", [member])
         ]
@@ -36,6 +38,16 @@ def forget(db: Database, member: str) -> None:
         _delete_by(db, "member", member)
         if new:
             state.put(db, _OWED, uuid4().hex)
+
+
+def _threads_opened_by(db: Database, member: str) -> list[tuple[str, str, str]]:
+    """Outside Discord, no id says who opened a thread, so it is taken to be whoever wrote first."""
+    return db.execute(
+        """SELECT source, key, name FROM places p
+        WHERE parent IS NOT NULL AND source != ?2 AND pk IN (SELECT place FROM messages WHERE author = ?1)
+            AND ?1 = (SELECT author FROM messages WHERE place = p.pk ORDER BY +time, pk LIMIT 1)""",
+        [member, DISCORD],
+    ).fetchall()
 
 
 def oldest(db: Database, places: Collection[int], live: bool, since: float, before: float) -> float | None:

@@ -14,19 +14,20 @@ _TELLING_TITLE = 12
 def hide_titles_from(db: Database, place: Place, message: str, text: str) -> None:
     """For good, and even before the thread is stored: sources repeat the title with every reply."""
     if place.source == DISCORD:  # A thread or forum post has the id of the message that opened it.
-        _hide(db, Place(DISCORD, message, ""))
+        hide(db, Place(DISCORD, message, ""))
     start = " ".join(place.name.removesuffix("…").split())
     if len(start) >= _TELLING_TITLE and " ".join(text.split()).startswith(start):
-        _hide(db, place)
+        hide(db, place)
 
 
 def as_stored(db: Database, thread: Place) -> Place:
-    if db.execute("SELECT 1 FROM untitled WHERE digest = ?", [_digest(thread)]).fetchone():
+    sql = "SELECT 1 FROM untitled WHERE digest = ?"
+    if thread.parent and db.execute(sql, [_digest(thread)]).fetchone():
         return replace(thread, name=UNTITLED, key=_safe_key(thread))
     return thread
 
 
-def _hide(db: Database, thread: Place) -> None:
+def hide(db: Database, thread: Place) -> None:
     db.execute("INSERT OR IGNORE INTO untitled VALUES (?)", [_digest(thread)])
     db.execute(
         "UPDATE places SET name = ?, key = ? WHERE source = ? AND key = ? AND parent IS NOT NULL",
