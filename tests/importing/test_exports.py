@@ -66,6 +66,19 @@ def test_a_discord_thread_counts_its_starter_once(chatvane, write, stored):
     assert stored("channel", "thread", "text") == [("general", None, "it broke"), ("general", "Crash", "yes")]
 
 
+def test_a_forum_post_starts_with_its_title_as_it_does_live(chatvane, write, stored):
+    post = {
+        "id": "10",
+        "type": "GuildPublicThread",
+        "name": "No login",
+        "categoryId": "5",
+        "category": "help",
+    }
+    export = discord_export(discord_entry("10", "since today"), discord_entry("11", "same"), **post)
+    chatvane("import", write("post.json", export))
+    assert stored("text") == ["No login\nsince today", "same"]
+
+
 def test_discord_json_merges_with_what_the_bot_stored(chatvane, write, stored, db):
     live(db)
     export = discord_export(discord_entry("10", "@bo it broke"), discord_entry("11", "older"))
@@ -99,6 +112,14 @@ def test_discord_csv_gives_way_to_the_real_messages_in_either_order(chatvane, wr
     live(db)
     assert "0 added" in chatvane("import", name).out
     assert stored("text") == ["<@7> it broke", ""]
+
+
+def test_a_discord_csv_neither_moves_a_channel_nor_hides_a_crosspost(chatvane, write, stored, db):
+    live(db)
+    names = [write(f"general [{key}].csv", DISCORD_CSV) for key in (CHANNEL, "900000000000000002")]
+    chatvane("import", *names, "--server", "2")
+    assert [place.key for place in places.of_server(db, "1")] == [CHANNEL]
+    assert stored("text").count("") == 2
 
 
 def test_old_discord_csv(chatvane, write, stored):
@@ -242,6 +263,13 @@ def test_pages_from_the_x_api(chatvane, write_lines, stored):
     chatvane("import", write_lines("pages.jsonl", pages))
     assert stored("text", "reply_to") == [("streamed", None), ("all of it", "8"), ("RT @bo: the start", None)]
     assert stored("time")[0].startswith("2021-10-06T22:36")
+
+
+def test_direct_messages_in_a_saved_mastodon_timeline_are_not_attached(chatvane, write, stored):
+    status = {"id": "1", "created_at": TIME, "account": {"acct": "ann"}}
+    home = [status | {"uri": kind, "visibility": kind, "content": kind} for kind in ("public", "direct")]
+    assert "2 added" in chatvane("import", write("home.json", home), "--server", "1").out
+    assert stored("text", options=["--server", "1"]) == ["public"]
 
 
 def test_a_reddit_dump(chatvane, write, stored):

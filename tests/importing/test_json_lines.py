@@ -41,6 +41,21 @@ def test_an_export_imports_again_as_nothing_new(chatvane, write, write_lines, tm
     assert "2 read, 0 added" in chatvane("import", "out.jsonl.gz").out
 
 
+@pytest.mark.parametrize("copy", ["out.jsonl", "out.csv", "out.json"])
+def test_names_come_back_as_given_and_an_export_rebuilds_the_same(chatvane, write_lines, stored, copy):
+    odd = {"id": " 1e+5", "channel": "NULL", "thread": "e\u0301 ", "author": "12.0", "reply_to": "1E+5"}
+    rows = [
+        FULL | odd | {"text": "one\r\ntwo\rthree", "url": "https://example.org/1"},
+        FULL | {"channel": None, "author": "NA"},
+    ]
+    chatvane("import", write_lines("in.jsonl", rows))
+    assert [{key: row[key] for key in given} for row, given in zip(stored(), rows, strict=True)] == rows
+    chatvane("export", "--output", copy)
+    assert "2 read, 0 added" in chatvane("import", copy).out
+    chatvane("--db", "other.db", "import", copy)
+    assert stored(options=["--db", "other.db"]) == stored()
+
+
 def test_export_takes_a_window_and_a_channel(chatvane, write_lines, stored):
     rows = [
         {"time": f"2027-03-{day:02}T12:00Z", "text": str(day), "channel": "ab"[day % 2]} for day in (1, 8, 9)

@@ -17,6 +17,7 @@ EXPECTED = [
 SAVED = {
     "clean": CLEAN,
     "windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
     "semicolons": 'sep=;\nDatum;Autor;Text;\n14.03.2027 21:05;ann;login fails, again;\n;;;\n'
     '15.03.2027 08:00;bo;"schön\nthanks";\n',
     "title": 'Feedback export, "spring\nCreated,2027-04-01\n\n' + CLEAN.upper()[:16]
@@ -84,6 +85,43 @@ def test_the_zone_is_named_and_a_corrected_one_moves_the_rows(chatvane, write, s
     again = chatvane("import", "t.csv", "--timezone", "europe/berlin").out
     assert "read as Europe/Berlin" in again and "0 added" in again
     assert stored("time") == ["2027-03-14T20:05:00+00:00", "2027-03-15T07:00:00+00:00"]
+
+
+@pytest.mark.parametrize("key", ["", "7"])
+def test_a_corrected_date_order_replaces_the_rows(chatvane, write, stored, key):
+    days = ["03/04", "04/03", "01/02", "05/05"]
+    name = write("t.csv", "id,date,text\n" + "".join(f"{key},{day}/2027,good\n" for day in days))
+    chatvane("import", name, "--date-order", "dmy", "--timezone", "Asia/Tokyo")
+    assert "--date-order dmy were replaced" in chatvane("import", name, "--date-order", "mdy").out
+    assert [time[5:10] for time in stored("time")] == ["01-02", "03-04", "04-03", "05-05"]
+    assert "0 added" in chatvane("import", name, "--date-order", "mdy").out
+
+
+def test_a_date_order_that_the_file_contradicts_changes_nothing(chatvane, write, stored):
+    name = write("t.csv", "date,text\n02/03/2027,a\n02/04/2027,b\n02/13/2027,c\n")
+    chatvane("import", name, "--date-order", "mdy")
+    refused = chatvane("import", name, "--date-order", "dmy")
+    assert refused.code == 1 and "02/13/2027 (line 4)" in refused.err
+    assert [time[5:10] for time in stored("time")] == ["02-03", "02-04", "02-13"]
+
+
+def test_another_table_with_one_like_row_is_no_copy_but_a_renamed_longer_one_is(chatvane, write, stored):
+    android = "date,review\n2027-03-14,Good\n2027-03-14,crashes\n2027-03-15,slow\n"
+    ios = "date,review\n2027-03-14,Good\n2027-03-14,nice\n2027-03-15,meh\n"
+    assert "6 read, 6 added" in chatvane("import", write("android.csv", android), write("ios.csv", ios)).out
+    longer = android + "2027-04-01,later\n" * 9
+    assert "12 read, 9 added" in chatvane("import", write("android (1).csv", longer)).out
+
+
+def test_two_people_who_say_the_same_on_one_ticket_both_stay(chatvane, write, stored):
+    chatvane("import", write("t.csv", "id,date,author,text\n7,2027-03-14,ann,+1\n7,2027-03-14,bo,+1\n"))
+    assert stored("author") == ["ann", "bo"]
+
+
+def test_words_for_an_empty_cell_are_no_author_or_thread(chatvane, write, stored):
+    rows = "date,channel,thread,author,text\n2027-03-14,NA,NULL,NA,a\n2027-03-15,NA,\\N,A Google user,b\n"
+    chatvane("import", write("t.csv", rows))
+    assert stored("channel", "thread", "author") == [("NA", None, None)] * 2
 
 
 def test_a_column_that_says_utc_ignores_the_zone(chatvane, write, stored):

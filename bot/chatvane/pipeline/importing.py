@@ -2,16 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import cast
 
-from chatvane.records import DISCORD, Message, Place, StoredPlace
-from chatvane.sources.files import formats, inputs, tables
+from chatvane.pipeline import repeats
+from chatvane.records import Message
+from chatvane.sources.files import formats, inputs
 from chatvane.sources.files.inputs import Input
-from chatvane.sources.files.reading import NO_TEXT, BadFile, NotChat, Options, Reading, channel_key
-from chatvane.store import events, imports
+from chatvane.sources.files.reading import NO_TEXT, BadFile, DateOrder, NotChat, Options, Reading
+from chatvane.store import events, imports, state
 from chatvane.store.database import Database, transaction
 
 KNOWN = "already stored"
@@ -59,9 +61,13 @@ def import_path(db: Database, path: Path, options: Options, progress: Progress =
     outcome = Outcome(path)
     try:
         with inputs.found(path, options.encoding) as files:
-            for batch, done in _batches(files, options, outcome):
-                _store(db, batch, outcome)
-                progress(*done)
+            done, total = 0, sum(file.size for file in files)
+            for file in files:
+                with _replacing_misread_dates(db, file, options, outcome):
+                    for batch in _batches(file, options, outcome):
+                        _store(db, batch, outcome)
+                        progress(done + file.position, total)
+                done += file.size
     except BadFile as error:
         outcome.failures[str(path)] = str(error)
     if not outcome.formats and not outcome.failures:
@@ -69,22 +75,38 @@ def import_path(db: Database, path: Path, options: Options, progress: Progress =
     return outcome
 
 
-def _batches(
-    files: Sequence[Input], options: Options, outcome: Outcome
-) -> Iterator[tuple[list[Message], tuple[int, int]]]:
+def _batches(file: Input, options: Options, outcome: Outcome) -> Iterator[list[Message]]:
     """No batch spans two files, as the second may repeat the first."""
-    done, total = 0, sum(file.size for file in files)
-    for file in files:
-        batch, characters = [], 0
-        for message in _read(file, Reading(options), outcome):
-            batch.append(message)
-            characters += len(message.text)
-            if len(batch) == _BATCH_MESSAGES or characters > _BATCH_CHARACTERS:
-                yield batch, (done + file.position, total)
-                batch, characters = [], 0
-        done += file.size
-        if batch:
-            yield batch, (done, total)
+    batch, characters = [], 0
+    for message in _read(file, Reading(options), outcome):
+        batch.append(message)
+        characters += len(message.text)
+        if len(batch) == _BATCH_MESSAGES or characters > _BATCH_CHARACTERS:
+            yield batch
+            batch, characters = [], 0
+    if batch:
+        yield batch
+
+
+@contextmanager
+def _replacing_misread_dates(db: Database, file: Input, options: Options, outcome: Outcome) -> Iterator[None]:
+    """Once the file is in, takes out the rows that an earlier --date-order gave it and this one doesn't."""
+    if not options.date_order or not (digest := file.digest()):
+        yield
+        return
+    name = f"date order {digest}"
+    before = cast("DateOrder | None", state.get(db, name))
+    if before is None:
+        state.put(db, name, options.date_order)
+    yield
+    if before in (None, options.date_order) or str(file.path) in outcome.failures:
+        return
+    unreported = Outcome(outcome.path)
+    right = {(m.id, m.variant) for m in _read(file, Reading(options), unreported)}
+    for batch in _batches(file, replace(options, date_order=before), unreported):
+        if imports.withdraw(db, [m for m in batch if (m.id, m.variant) not in right]):
+            outcome.notes.add(f"Rows that were imported with --date-order {before} were replaced.")
+    state.put(db, name, options.date_order)
 
 
 def _read(file: Input, reading: Reading, outcome: Outcome) -> Iterator[Message]:
@@ -117,38 +139,7 @@ def _store(db: Database, batch: list[Message], outcome: Outcome) -> None:
     with transaction(db):
         if imports.retime(db, batch):
             outcome.notes.add("Messages that were imported with another time zone were moved to this one.")
-        new = _not_elsewhere(db, batch)
+        new = repeats.not_elsewhere(db, batch)
         tally = events.apply(db, new, live=False)
     outcome.added += tally.added
     outcome.skipped += Counter({KNOWN: tally.known + len(batch) - len(new), FORGOTTEN: tally.forgotten})
-
-
-def _not_elsewhere(db: Database, batch: list[Message]) -> list[Message]:
-    """Leaves out messages that are stored under another place, and moves those now attached to a server."""
-    stored = imports.twins(db, batch)
-    if not stored:
-        return batch
-    new, moved = [], []
-    for message in batch:
-        place = message.place
-        twins = [t for t in stored.get((message.id, message.time, message.text), ()) if _same(place, t.place)]
-        itself = (place.source, place.key, message.variant)
-        if not twins or any((t.place.source, t.place.key, t.variant) == itself for t in twins):
-            new.append(message)
-        elif place.server and all(twin.place.server != place.server for twin in twins):
-            new.append(message)
-            moved += [twin.pk for twin in twins if not twin.place.server]
-    imports.delete(db, moved)
-    return new
-
-
-def _same(place: Place, other: StoredPlace) -> bool:
-    """Whether a message that is alike in both places is one message."""
-    if place.source == tables.SOURCE:
-        # A renamed copy of a table, or our own export coming back.
-        channel = place.parent or place
-        return channel.key.startswith(tables.BY_FILE) or channel.name == other.channel
-    # Discord's ids are unique everywhere, and a thread's export repeats the message that it started from.
-    return place.source == other.source and (
-        place.source == DISCORD or channel_key(place.key) == channel_key(other.key)
-    )

@@ -11,7 +11,7 @@ import orjson
 from chatvane.config import Mastodon
 from chatvane.records import DAY, Cursor, Deletion, Event, Message, Place
 from chatvane.sources import keywords, web
-from chatvane.sources.statuses import is_status, message
+from chatvane.sources.statuses import is_private, is_status, message
 from chatvane.sources.web import Link, Reply, SourceFailed
 
 _PAGE = 40
@@ -87,7 +87,7 @@ class _Instance:
 
     def _messages(self, statuses: Sequence[dict[str, Any]]) -> Iterator[Message]:
         for status in statuses:
-            if status.get("reblog") or status.get("visibility") in ("private", "direct"):
+            if status.get("reblog") or is_private(status):
                 continue
             with suppress(LookupError, TypeError, ValueError, AttributeError):
                 parent = self._watched.get(str(status.get("in_reply_to_id")))

@@ -13,6 +13,10 @@ def is_status(record: Any) -> bool:
     return isinstance(record, dict) and {"id", "uri", "created_at", "content", "account"} <= record.keys()
 
 
+def is_private(status: Mapping[str, Any]) -> bool:
+    return status.get("visibility") in ("private", "direct")
+
+
 def message(status: Mapping[str, Any], place: Place, reply_to: str | None = None) -> Message:
     """A post's address is the same on every instance, which its id is not. Hashed, it names no member."""
     account, edited = status["account"], status.get("edited_at")

@@ -5,46 +5,72 @@ from contextlib import closing
 from typing import Any, NamedTuple
 
 from chatvane.records import Message, Scope, StoredPlace
-from chatvane.store import places, posts
-from chatvane.store.database import Database, as_list
+from chatvane.store import places, posts, untitled
+from chatvane.store.database import Database, as_list, transaction
 from chatvane.store.scores import WAITING, Unscored
 
 EXPORTED = (
     "id", "time", "channel", "thread", "author", "reply_to", "reactions", "bot", "text",
     "label", "score", "confidence", "kind", "vader", "scored_by", "url",
 )  # fmt: skip
+_ROW = "place = :place AND id = :id AND variant = :variant"
 
 
 class Twin(NamedTuple):
-    """A stored message with the id, time and text of one that is being imported."""
+    """A stored message with the id and time of one that is being imported."""
 
     pk: int
     place: StoredPlace
+    text: str
+    author: str | None
     variant: int
 
 
-def twins(db: Database, messages: Sequence[Message]) -> dict[tuple[str, float, str], list[Twin]]:
+def twins(db: Database, messages: Sequence[Message]) -> dict[tuple[str, float], list[Twin]]:
     rows = db.execute(
-        """SELECT pk, place, id, time, text, variant FROM messages INDEXED BY messages_time
+        """SELECT pk, place, id, time, text, author, variant FROM messages INDEXED BY messages_time
         WHERE time IN (SELECT value FROM json_each(?)) AND id IN (SELECT value FROM json_each(?))""",
         [as_list({m.time for m in messages}), as_list(m.id for m in messages)],
     ).fetchall()
     where = places.by_pk(db, {row[1] for row in rows})
-    found: dict[tuple[str, float, str], list[Twin]] = {}
-    for pk, place, key, time, text, variant in rows:
-        found.setdefault((key, time, text), []).append(Twin(pk, where[place], variant))
+    found: dict[tuple[str, float], list[Twin]] = {}
+    for pk, place, key, time, *rest in rows:
+        found.setdefault((key, time), []).append(Twin(pk, where[place], *rest))
     return found
+
+
+def period(db: Database, channel: int, since: float, until: float) -> tuple[float, float]:
+    """The first and last time, between two times, at which a channel has a message. It must have one."""
+    time = """SELECT time FROM messages INDEXED BY messages_time
+        WHERE +place IN (SELECT pk FROM places WHERE ?1 IN (pk, parent)) AND time"""
+    first, last = db.execute(
+        f"""SELECT ({time} >= ?2 ORDER BY time LIMIT 1), ({time} <= ?3 ORDER BY time DESC LIMIT 1)""",
+        [channel, since, until],
+    ).fetchone()
+    return first, last
 
 
 def retime(db: Database, messages: Sequence[Message]) -> int:
     """Moves stored table rows whose time, as written, is now read in another zone. Says how many."""
-    pks = {
-        place: places.find(db, place.source, place.key) for place in {m.place for m in messages if m.variant}
-    }
-    rows = [(m.time, pks[m.place], m.id, m.variant) for m in messages if m.variant and pks[m.place]]
-    sql = """UPDATE OR IGNORE messages SET time = ?1
-        WHERE place = ?2 AND id = ?3 AND variant = ?4 AND abs(time - ?1) >= 60"""
-    return db.executemany(sql, rows).rowcount if rows else 0
+    sql = f"UPDATE OR IGNORE messages SET time = :time WHERE {_ROW} AND abs(time - :time) >= 60"
+    return _for_table_rows(db, sql, messages)
+
+
+def withdraw(db: Database, messages: Sequence[Message]) -> int:
+    """Deletes table rows, in whichever zone they were read. Says how many."""
+    with transaction(db):
+        return _for_table_rows(db, f"DELETE FROM messages WHERE {_ROW}", messages)
+
+
+def _for_table_rows(db: Database, sql: str, messages: Sequence[Message]) -> int:
+    rows = [m for m in messages if m.variant]
+    pks = {p: places.find(db, p.source, untitled.as_stored(db, p).key) for p in {m.place for m in rows}}
+    stored = [
+        {"place": pks[m.place], "id": m.id, "variant": m.variant, "time": m.time}
+        for m in rows
+        if pks[m.place]
+    ]
+    return db.executemany(sql, stored).rowcount if stored else 0
 
 
 def delete(db: Database, pks: Sequence[int]) -> None:

@@ -15,7 +15,7 @@ _SELECT = """
 
 def save(db: Database, place: Place, *, live: bool) -> int:
     """The place's pk. A file is older than what the bot sees, so an import only fills in blanks."""
-    place = untitled.as_stored(db, place) if place.parent else place
+    place = untitled.as_stored(db, place)
     values = {
         "source": place.source,
         "key": place.key,
@@ -33,9 +33,9 @@ def save(db: Database, place: Place, *, live: bool) -> int:
         VALUES (NULL, :source, :key, :name, :server, :parent, :url, :forum_post, :solved, :open_thread)
         ON CONFLICT DO UPDATE SET
             name = iif(:live, :name, name), solved = iif(:live, :solved, solved),
-            server = iif(:live OR :server != '', :server, server), parent = coalesce(:parent, parent),
-            url = coalesce(:url, url), forum_post = max(forum_post, :forum_post),
-            open_thread = max(open_thread, :open_thread)
+            server = iif(:live OR server = '', :server, server), parent = coalesce(:parent, parent),
+            url = coalesce(iif(:live, :url, url), url, :url),
+            forum_post = max(forum_post, :forum_post), open_thread = max(open_thread, :open_thread)
         RETURNING pk""",
         values,
     ).fetchall()

@@ -21,7 +21,7 @@ _USUAL = {
     "id": "id messageid msgid commentid reviewid tweetid postid idstr recommendationid uuid",
     "author": """author authorid userid user username authorname screenname handle senderid sender
         sendername fromid from userscreenname authorusername authordisplayname authorsteamid userlogin
-        authorlogin authorhandle commenterid commentername reviewer reviewername customerid customer
+        authorlogin authorhandle commenterid commentername reviewer reviewername customerid customer requester
         member nick nickname poster name autor auteur benutzer usuario""",
     "channel": "channel channelname room roomname chat chatname forum subreddit channelid kanal canal",
     "thread": "thread threadname threadtitle",
@@ -29,6 +29,7 @@ _USUAL = {
         messagereferencemessageid""",
     "reactions": "reactions reactioncount likes likecount upvotes favoritecount thumbsupcount votesup",
     "bot": "bot isbot authorbot authorisbot",
+    "url": "url permalink messageurl commenturl reviewurl reviewlink posturl tweeturl",
 }
 FIELDS = tuple(_USUAL)
 _NAMES = {field: names.split() for field, names in _USUAL.items()}

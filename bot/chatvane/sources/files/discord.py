@@ -77,6 +77,9 @@ def _message(entry: Record, place: Place, reading: Reading) -> Message:
     forwarded = entry.get("forwardedMessage")
     if forwarded:
         text = "\n".join(filter(None, (text, forwarded.get("content"))))
+    # As the bot stores it: a forum post's point is often in its title alone.
+    if place.parent and str(entry["id"]) == place.key and not text.startswith(place.name):
+        text = f"{place.name}\n{text}".strip()
     edited = entry.get("timestampEdited")
     return Message(
         place,
@@ -118,6 +121,6 @@ def read_csv(table: tables.Table, reading: Reading) -> Iterator[Message]:
         # Discord's ids start with the time, so a link made from this one opens the channel at that moment.
         # Times to the minute come without a zone, and an id must not depend on --timezone.
         moment = max(round(read.time * 1000) - _EPOCH_MS, 0) << 22 if read.time % 60 else ""
-        return replace(read, place=place, id=f"{moment}#{read.id}")
+        return replace(read, place=place, id=f"{moment}#{place.key}-{read.id}")
 
     return reading.convert(table.rows(), message, table.unit)

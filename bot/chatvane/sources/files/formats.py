@@ -37,8 +37,13 @@ _BEFORE_JSON = re.compile(r"(?:(?:```|//|#).*\n\s*)+(?:\{|\[\s*\{)")
 
 def _mastodon(file: Input, reading: Reading) -> Callable[[Record], Message]:
     name = reading.options.channel or "mastodon"
-    place = reading.place("mastodon file", name, name)
-    return lambda status: statuses.message(status.get("reblog") or status, place)
+
+    def message(entry: Record) -> Message:
+        status = entry.get("reblog") or entry
+        place = reading.place("mastodon file", name, name, private=statuses.is_private(status))
+        return statuses.message(status, place)
+
+    return message
 
 
 # Services whose every record is a message: how to know one, and what makes a file's reader.

@@ -139,7 +139,7 @@ def _worksheet(sheet: Any, channel: str, options: Options) -> Table:
 
 def _cell(value: object) -> object:
     if isinstance(value, str):
-        return value.replace("_x000D_", "").replace("\r\n", "\n")
+        return value.replace("_x000D_", "")
     return str(value) if isinstance(value, date | time | timedelta) else value
 
 
@@ -178,12 +178,14 @@ def _numbered(row: Sequence[str]) -> list[str]:
 def _table(names: Sequence[str], cells: Callable[[], _Cells], unit: str, channel: str) -> Table:
     ours = set(spreadsheet_text.OWN_COLUMNS) <= set(names)
     rows = partial(_rows, names, cells, spreadsheet_text.unguard if ours else _tidy)
-    return Table(names, rows, unit, channel, verbatim=ours)
+    return Table(names, rows, unit, "" if ours else channel, verbatim=ours)
 
 
 def _tidy(cell: object) -> object:
-    """Without what saving adds: spaces around it, and accents as characters of their own."""
-    return unicodedata.normalize("NFC", cell.strip()) if isinstance(cell, str) else cell
+    """Without what saving adds: spaces around it, carriage returns and accents as separate characters."""
+    if not isinstance(cell, str):
+        return cell
+    return unicodedata.normalize("NFC", cell.strip().replace("\r\n", "\n").replace("\r", "\n"))
 
 
 def _rows(

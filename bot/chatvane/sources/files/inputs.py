@@ -2,12 +2,13 @@
 
 import bz2
 import gzip
+import hashlib
 import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, TextIO, cast
@@ -64,6 +65,12 @@ class Input:
     def position(self) -> int:
         return self._handles[0].tell() if self._handles else self.size
 
+    def digest(self) -> str | None:
+        """Of the content. None if that can't be read, which reading its messages reports."""
+        with suppress(BadFile), self.binary() as file:
+            return hashlib.file_digest(cast(io.BufferedReader, file), "sha256").hexdigest()
+        return None
+
     @contextmanager
     def binary(self) -> Iterator[IO[bytes]]:
         try:
@@ -83,7 +90,7 @@ class Input:
     def text(self) -> Iterator[TextIO]:
         try:
             with self.binary() as file:
-                yield io.TextIOWrapper(file, self.encoding)
+                yield io.TextIOWrapper(file, self.encoding, newline="")
         except UnicodeError as error:
             raise not_text(self.encoding) from error
 
@@ -94,7 +101,7 @@ def above(path: Location) -> Location:
 
 def not_text(encoding: str) -> BadFile:
     return BadFile(
-        f"it is not {encoding.removesuffix('-sig').upper()} text. Name its encoding with --encoding, "
+        f"it is not {encoding.removesuffix('-sig').upper()} text. Import it on its own with --encoding, "
         "such as cp1252 or utf-16 for a file from Windows"
     )
 

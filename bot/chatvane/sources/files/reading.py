@@ -127,10 +127,10 @@ def mended(text: str) -> str:
     return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
 
 
-def thread(channel: Place, key: str, name: str, *, forum_post: bool = False) -> Place:
+def thread(channel: Place, key: str, name: str) -> Place:
     base, joint, server = channel.key.partition(_ATTACHED)
     key = f"{base}{_THREAD}{key}{joint}{server}"
-    return Place(channel.source, key, mended(name), channel.server, channel, channel.url, forum_post)
+    return Place(channel.source, key, mended(name), channel.server, channel, channel.url)
 
 
 def channel_key(key: str) -> str:

@@ -1,7 +1,6 @@
 """Messages from the rows of any table: our own JSON Lines, other JSON, CSV or a worksheet."""
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
@@ -30,7 +29,11 @@ BY_FILE = "file:"
 SAMPLE = 200
 """How many rows show what the columns hold."""
 
-_YES = {"true", "1", "yes", "y", "t", "x", "wahr", "vrai", "verdadero", "ja", "oui"}
+_YES = {"true", "1", "1.0", "yes", "y", "t", "x", "wahr", "vrai", "verdadero", "ja", "oui"}
+# How databases, pandas and spreadsheets write an empty cell.
+_ABSENT = {"NULL", "null", "\\N", "NaN", "nan", "None", "N/A", "#N/A"}
+# As an author, each of these would make many people one. As a channel, NA is North America.
+_NOBODY = {"NA", "-", "[deleted]", "Anonymous", "anonymous", "A Google user"}
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 
 
@@ -44,7 +47,7 @@ class Table:
     channel: str = ""
     """For a table without a channel column."""
     verbatim: bool = False
-    """A program wrote it, so that an empty text is a message, and not a row left blank."""
+    """A program wrote it, so that names stand as they are, and an empty text is a message."""
 
 
 class Rows:
@@ -69,7 +72,7 @@ class Rows:
         return self.reading.convert(self.table.rows(), self.message, self.table.unit)
 
     def message(self, row: Record) -> Message:
-        text, when, given, author, channel, topic, reply_to, reactions, bot = map(
+        text, when, given, author, channel, topic, reply_to, reactions, bot, url = map(
             row.get, self._keys.values()
         )
         if isinstance(text, dict | list):
@@ -80,7 +83,7 @@ class Rows:
         moment = self._time(when, row.get(self._clock) if self._clock else None)
         # Identity goes by the time as written, so that another --timezone moves a row and doesn't copy it.
         written = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
-        author, channel, topic = self._id(author), _name(channel), _name(topic)
+        author, channel, topic = self._id(author), self._name(channel), self._name(topic)
         return Message(
             self._place(channel, topic),
             self._id(given) or self._ids.next(channel, topic, written, author, text),
@@ -90,17 +93,22 @@ class Rows:
             self._id(reply_to),
             count(reactions) if reactions else 0,
             bool(bot) and str(bot).strip().casefold() in _YES,
-            variant=zlib.crc32(text.encode(errors="replace"), int(written)),
+            url=mended(url) if isinstance(url, str) and url.startswith(("https://", "http://")) else None,
+            variant=zlib.crc32(f"{author} {text}".encode(errors="replace"), int(written)),
         )
+
+    def _name(self, value: object) -> str | None:
+        name = _spelled(value)
+        return None if not name or (name in _ABSENT and not self.table.verbatim) else mended(name)
 
     def _id(self, value: object) -> str | None:
         """Spreadsheets round a long id to 5.7E+17, which is no id any more, and pandas writes 12 as 12.0."""
-        name = _name(value)
-        if not name or ("+" in name and columns.ROUNDED.fullmatch(name)):
+        name = self._name(value)
+        if not name or (self.table.verbatim and isinstance(value, str)):
+            return name
+        if name in _NOBODY or columns.ROUNDED.fullmatch(name):
             return None
-        return (
-            name[:-2] if not self.table.verbatim and name.endswith(".0") and name[:-2].isdecimal() else name
-        )
+        return name[:-2] if name.endswith(".0") and name[:-2].isdecimal() else name
 
     def _time(self, value: object, clock: object) -> datetime:
         zone = self.reading.options.zone
@@ -112,7 +120,7 @@ class Rows:
     def _find_order(self) -> DateOrder:
         rows = ((number, row) for number, row in self.table.rows() if not isinstance(row, Fault))
         dates = ((f"{self.table.unit} {number}", row.get(self._keys["time"])) for number, row in rows)
-        order = self.reading.options.date_order or times.date_order(dates)
+        order = times.date_order(dates, self.reading.options.date_order)
         self.reading.notes.add(f"Dates were read {_ORDERS[order]} (--date-order).")
         return order
 
@@ -140,11 +148,6 @@ def _spelled(value: object) -> str | None:
     if isinstance(value, float) and value != value:
         return None
     return str(int(value) if isinstance(value, float) and value.is_integer() and value < 1e16 else value)
-
-
-def _name(value: object) -> str | None:
-    name = (_spelled(value) or "").strip()
-    return (name if name.isascii() else unicodedata.normalize("NFC", mended(name))) or None
 
 
 def flat(record: Record, prefix: str = "", depth: int = 3) -> dict[str, object]:

@@ -128,7 +128,7 @@ def _at(day: datetime, clock: re.Match[str], zone: tzinfo) -> datetime:
     return time.replace(tzinfo=zone) if name else time
 
 
-def date_order(values: Iterable[tuple[str, object]]) -> DateOrder:
+def date_order(values: Iterable[tuple[str, object]], chosen: DateOrder | None = None) -> DateOrder:
     """The one order of day, month and year that fits a whole column, given as (where, value)."""
     proofs: dict[DateOrder, str] = {}
     doubt, shown, firsts, lasts, marks = "", "", set(), set(), set()
@@ -143,6 +143,13 @@ def date_order(values: Iterable[tuple[str, object]]) -> DateOrder:
             proofs.setdefault("dmy" if first > 12 else "mdy", shown)
         elif first != second:
             doubt = doubt or shown
+    if chosen in ("dmy", "mdy") and proofs and chosen not in proofs:
+        [(other, proof)] = proofs.items()
+        raise BadFile(
+            f"the date {proof} doesn't fit --date-order {chosen}. Import this file with --date-order {other}"
+        )
+    if chosen:
+        return chosen
     if len(proofs) > 1:
         raise BadFile(
             f"its dates mix day first, as in {proofs['dmy']}, with month first, as in {proofs['mdy']}. "

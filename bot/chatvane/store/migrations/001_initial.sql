@@ -30,7 +30,7 @@ CREATE TABLE messages (
     forwarded INTEGER NOT NULL,
     edited REAL,
     live INTEGER NOT NULL,  -- collected by the running bot, not imported
-    variant INTEGER NOT NULL DEFAULT 0,  -- for a table's row, a checksum of its text and written time
+    variant INTEGER NOT NULL DEFAULT 0,  -- for a table's row, a checksum of its author, text and written time
     model TEXT,             -- the local model's version; NULL while the message waits to be scored
     scored_by TEXT,         -- whose verdict the next four hold: 'local:VERSION', 'llm:MODEL' or 'staff'
     label TEXT,
