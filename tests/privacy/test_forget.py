@@ -178,6 +178,20 @@ def test_an_imported_thread_loses_its_title_with_whoever_wrote_first(db, config,
     assert MARK.encode() not in on_disk(config)
 
 
+def test_an_issue_title_leaves_with_the_message_that_it_quotes(db):
+    store(db, [say("sync fails, wallet", "a1", 99), say("my `wallet` sync fails", MEMBER)])
+    group = naming.Unnamed(subjects.add(db, SERVER, "issue"), posts.read(db, EVERYTHING))
+    naming.name(db, EVERYTHING, "issue", [group], lambda texts, people: "My wallet sync fails")
+    assert db.execute("SELECT text FROM titles").fetchall() == [("My wallet sync fails",)]
+    retention.forget(db, MEMBER, NOW)
+    assert db.execute("SELECT text FROM titles").fetchall() == []
+
+
+def test_an_author_is_forgotten_as_export_spells_them(db):
+    store(db, [say("mine", "Ann <ann@example.org>")])
+    assert ask(db, "privacy", action="forget", member="Ann <ann@example.org>", yes=True).data["deleted"] == 1
+
+
 def test_a_thread_that_they_only_replied_in_keeps_its_title(db):
     thread = channel("Crash on start", parent=FORUM)
     store(db, [say("it crashes", "a1", 99, place=thread), say("same", MEMBER, place=thread)])

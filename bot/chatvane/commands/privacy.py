@@ -31,7 +31,7 @@ def run(
     yes: bool = False,
 ) -> Result:
     # In chat, nobody can ask about anybody else.
-    member = ctx.caller or (member or "").strip().removeprefix("<@").removesuffix(">")
+    member = ctx.caller or _author(ctx, member or "")
     if not member:
         raise ChatvaneError("Say who with --member: a Discord user id, or an author as `export` gives it.")
     held = personal.holding(ctx.db, ctx.scope, member)
@@ -40,6 +40,13 @@ def run(
     if action == "forget":
         return _forget(ctx, member, held) if yes else _confirm(ctx, member, held)
     return _show(ctx, member, held)
+
+
+def _author(ctx: Context, typed: str) -> str:
+    """As typed if a file gave it so, else without the spaces or mention marks that pasting adds."""
+    if personal.holding(ctx.db, ctx.scope, typed).messages:
+        return typed
+    return typed.strip().removeprefix("<@").removesuffix(">")
 
 
 def _show(ctx: Context, member: str, held: Holding) -> Result:

@@ -104,9 +104,10 @@ def _sources(title: str, posts: Sequence[Post]) -> list[Post]:
 
     Every place had a say in which words were chosen, so a reader must be able to see them all.
     """
-    wanted, sources = set(stems(title)), []
-    quoting = [post for post in posts if title.casefold() in prose(post.text).casefold()]
-    for post in quoting[:1] or posts:
+    # A title that quotes somebody must leave with that message. Titles drop inline code's backticks.
+    sources = [post for post in posts if title.casefold() in prose(post.text).replace("`", "").casefold()][:1]
+    wanted = set() if sources else set(stems(title))
+    for post in posts:
         if not wanted:
             break
         if held := wanted.intersection(stems(post.text)):
