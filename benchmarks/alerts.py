@@ -1,7 +1,8 @@
-"""Measure alerts through `import` and `backtest`: `python benchmarks/alerts.py DATA [SUITE...]`.
+"""Measure alerts through `backtest`: `python benchmarks/alerts.py DATA [SUITE...]`.
 
-public: the ten-week files in DATA/alerts. written: alert_scenarios.txt, spliced into other weeks of the
-chats in DATA/chat. sizes: the same scenarios in channels of 20 and of 50,000 messages a day.
+public: the ten-week files in DATA/alerts, read by `import`.
+written: alert_scenarios.txt, spliced into other weeks of the chats in DATA/chat.
+sizes: the same scenarios in channels of 20 and of 50,000 messages a day.
 """
 
 import argparse
@@ -14,14 +15,20 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
 from alert_chat import WARM_UP, Row, read, seconds, splice, synthetic
 
-from chatvane.records import DAY, HOUR, MINUTE
+from chatvane.records import DAY, HOUR, MINUTE, Message, Place
+from chatvane.store import database, events, scores
 from chatvane.wording import iso
+from chatvane_analytics.sentiment.score import Score
+from chatvane_analytics.sentiment.scorer import Scorer
+
+SCORES: dict[str, Score] = {}
 
 
 class Trial(NamedTuple):
@@ -35,9 +42,9 @@ class Trial(NamedTuple):
 
 def public(data: Path) -> Iterator[Trial]:
     for name in ("meshcore", "komodo"):
-        events = json.loads((data / f"alerts/{name}.events.json").read_text(encoding="utf-8"))
-        events = [event | {"start": seconds(event["start"])} for event in events]
-        yield Trial(name, read(data / f"alerts/{name}.jsonl.gz"), events)
+        listed = json.loads((data / f"alerts/{name}.events.json").read_text(encoding="utf-8"))
+        timed = [event | {"start": seconds(event["start"])} for event in listed]
+        yield Trial(name, read(data / f"alerts/{name}.jsonl.gz"), timed)
 
 
 def written(data: Path) -> Iterator[Trial]:
@@ -65,12 +72,35 @@ def chatvane(folder: str, *arguments: str) -> bytes:
     return subprocess.run([program, *arguments], cwd=folder, capture_output=True, check=True).stdout
 
 
-def backtest(chat: Sequence[Row]) -> tuple[dict[str, list[Row]], str]:
+def import_file(folder: str, chat: Sequence[Row]) -> None:
+    with Path(folder, "chat.jsonl").open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row | {"time": iso(row["time"])}) + "\n" for row in chat)
+    chatvane(folder, "import", "chat.jsonl")
+
+
+def store_directly(folder: str, chat: Sequence[Row]) -> None:
+    """What `import` would store, but with each text scored once for all the trials that share it."""
+    scorer = Scorer()
+    new = list({row["text"] for row in chat if not row.get("bot")} - SCORES.keys())
+    SCORES.update(zip(new, scorer.score(new), strict=True))
+    with closing(database.connect(Path(folder, "chatvane.db"))) as db:
+        events.apply(db, list(map(message, chat, range(len(chat)))), live=False)
+        scores.save(db, scorer.version, [(m, SCORES[m.text]) for m in scores.waiting(db, len(chat))])
+
+
+def message(row: Row, number: int) -> Message:
+    place = Place("file", row["channel"], row["channel"])
+    if thread := row.get("thread"):
+        place = Place("file", f"{place.key}/{thread}", thread, parent=place)
+    return Message(place, str(number), row["time"], row["text"], row["author"], bot=row.get("bot", False))
+
+
+def backtest(
+    chat: Sequence[Row], store: Callable[[str, Sequence[Row]], None]
+) -> tuple[dict[str, list[Row]], str]:
     """Each sensitivity's alerts, and what finding them took."""
     with tempfile.TemporaryDirectory() as folder:
-        with Path(folder, "chat.jsonl").open("w", encoding="utf-8") as file:
-            file.writelines(json.dumps(row | {"time": iso(row["time"])}) + "\n" for row in chat)
-        chatvane(folder, "import", "chat.jsonl")
+        store(folder, chat)
         start, used = time.perf_counter(), resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
         result = json.loads(chatvane(folder, "backtest", "--format", "json"))
         used = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - used
@@ -123,7 +153,7 @@ def main() -> None:
     for suite in arguments.suites:
         totals: dict[str, Tally] = {}
         for trial in suites[suite](arguments.data):
-            found, took = backtest(trial.chat)
+            found, took = backtest(trial.chat, import_file if suite == "public" else store_directly)
             print(f"{trial.name}: {len(trial.chat):,} messages replayed in {took}", flush=True)
             for sensitivity, alerts in found.items():
                 tally = score(trial, alerts)

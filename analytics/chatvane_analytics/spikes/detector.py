@@ -8,7 +8,7 @@ from chatvane_analytics.spikes.incidents import LATELY, SETTLING, Incident, Mome
 from chatvane_analytics.spikes.recent import Complaint
 from chatvane_analytics.spikes.scan import LONGEST, Spike
 
-THRESHOLDS = {"low": 8.0, "normal": 5.0, "high": 4.0}
+THRESHOLDS = {"low": 7.0, "normal": 4.2, "high": 3.0}
 """The evidence that raises an alert at each sensitivity. docs/alerts.md has what each one catches."""
 TICK = 15
 """Seconds between checks."""

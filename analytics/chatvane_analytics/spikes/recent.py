@@ -10,7 +10,7 @@ import numpy as np
 
 from chatvane_analytics.spikes.usual import EVERYWHERE, MEMORY, Voices
 
-LEAST_CHANCE = 0.3
+LEAST_CHANCE = 0.2
 """A message that is less likely than this to be a complaint is calm."""
 CHATTY = 5
 """Whoever talks enough says something that reads as a complaint. So its weight falls with each message

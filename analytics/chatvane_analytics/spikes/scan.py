@@ -22,6 +22,8 @@ LEAST_PEOPLE = 4
 _SHORTEST = 5 * MINUTE
 # By this many complaints, chance is small beside the wander of the usual rate, and more add nothing.
 _MOST_SCANNED = 150
+# Complaints an hour up to which a channel has no handicap.
+_QUIET_RATE = 0.5
 # Each window that is tried holds this many times the complaints of the last.
 _WIDENING = 1.15
 # Two people who use the same word are talking to each other. The evidence is in how many more do.
@@ -69,6 +71,8 @@ def _best_start(channel: int, complaints: Sequence[Complaint], recent: Recent, u
     """Widens the window back in time from the newest complaint."""
     end = complaints[0].time
     crowd = _Crowd(frozenset[str]().union(*(c.terms for c in complaints if c.time > end - FRESH)), recent)
+    # Each complaint is another look, and the more looks, the more often chance alone draws a crowd.
+    handicap = math.log(min(max(usual.rate / _QUIET_RATE, 1), HOUR / _SHORTEST))
     best, weighed = None, 0
     for count, complaint in enumerate(complaints, 1):
         crowd.add(complaint)
@@ -77,7 +81,7 @@ def _best_start(channel: int, complaints: Sequence[Complaint], recent: Recent, u
         weighed, length = count, max(end - complaint.time, _SHORTEST)
         expected = usual.expected(length, recent.calm_voices(channel, end - length, end))
         shared, term = crowd.subject()
-        evidence = surprise(crowd.weight, expected, usual.firmness) + _SUBJECT_WEIGHT * shared
+        evidence = surprise(crowd.weight, expected, usual.firmness) + _SUBJECT_WEIGHT * shared - handicap
         if best is None or evidence > best.evidence:
             best = Spike(evidence, channel, complaints[:count], crowd.weight / expected, term)
     return best

@@ -27,7 +27,7 @@ _PRIOR_ODDS, _PRIOR_VOICES = 1 / 6, 30
 # In a channel for bug reports, a few calm answers don't explain a crowd of complaints.
 _MOST_ODDS = 0.6
 # A rare event is not an impossible one. Unhappy people an hour.
-_LEAST_RATE = 0.5
+_LEAST_RATE = 1.0
 # Trouble that comes at the same hour on more days than this is routine, like a nightly restart.
 _ROUTINE_DAYS = 3
 # The shape of the gamma distribution by which rates wander, without a past and with a long one.
