@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from chatvane_analytics import cues
@@ -24,11 +25,14 @@ _PROMPT_SECONDS = 20 * _HOUR
 _OWN_MESSAGES = 4
 # The characters at the end of a thread's first message in which its question is looked for.
 _ENDING = 400
+# Those at the end of any message in which its writer may add that it is solved.
+_LAST_WORDS = 60
 # An issue is known by the words that this share of its reports hold.
 _SHARED = 0.2
 SURE_PROBLEM = 0.75
 """A report that asks nothing needs the model to be this sure, or it is only a remark."""
 
+_QUESTION_MARK = re.compile(r"[?？](?!\w)")
 _MENTION = re.compile(r"<@!?\d|(?<!\w)@\w")
 
 
@@ -117,10 +121,13 @@ class Chat:
         text = line.text
         if line.staff or line.kind not in ("question", "problem"):
             return False
+        if cues.settles(text[-_LAST_WORDS:]) and not cues.asks(text[-_LAST_WORDS:]):
+            return False
         if line.pk in self._openers:
             # An announcement or a proposal may hold a question too, but it doesn't end on one.
-            asks = cues.asks(text[-_ENDING:]) or cues.asks_the_room(text)
-            return bool(_subject(text)) and (asks or line.problem >= SURE_PROBLEM)
+            asks = _QUESTION_MARK.search(text[-_ENDING:])
+            needs = line.problem >= SURE_PROBLEM or cues.asks_plainly(text)
+            return bool(_subject(text)) and bool(asks or (needs and not cues.announces(text)))
         if line.reply_to is not None or not _subject(text):
             return False
         if cues.asks_the_room(text):
@@ -141,7 +148,7 @@ class Chat:
             # Somebody who writes here alone, day after day, is keeping a log or announcing releases.
             own = [other for other in self._before(line)[-2:] if other.person == line.person]
             logging = len(own) == 2 and line.time - own[0].time > _TURN_SECONDS
-            return line.problem >= SURE_PROBLEM and not (logging or cues.answers(text))
+            return line.problem >= SURE_PROBLEM and cues.reports(text) and not logging
         if cues.speaks_of_self(text):
             return line.kind == "problem" or not cues.speaks_to_one(text)
         return not (cues.speaks_to_one(text) or _MENTION.search(text))
@@ -195,6 +202,11 @@ class Chat:
         """What others said afterwards that the asker replied to, unless the asker was helping them."""
         later = [other for other in self._after(line) if other.time - line.time <= _PROMPT_SECONDS]
         replied = {other.reply_to for other in later if other.person == line.person}
+        # In a slow thread, the very next message may come days later, and the asker's next confirms it.
+        for other, own in pairwise(self._after(line)[:2]):
+            follows = own.person == line.person and own.time - other.time <= _TALK_SECONDS
+            if follows and own.kind == "other" and other.reply_to is None and is_reply(other.text):
+                later, replied = [other, *later], replied | {other.id}
         return (other for other in later if other.id in replied and not self._opens(other))
 
     def _indirect(self, line: Line, turn: Sequence[Line]) -> Iterator[Line]:
@@ -211,7 +223,6 @@ class Chat:
                 last = other if other in turn else last
                 continue
             shared, gap = len(subject & _subject(other.text)), other.time - last.time
-            floor = floor and (own_thread or gap <= _LATER_SECONDS)
             if f"<@{line.person}>" in other.text:
                 answers = True
             elif other.reply_to in said:
@@ -224,7 +235,10 @@ class Chat:
                 answers = False
             elif floor:
                 prompt = gap <= _PROMPT_SECONDS and self._responds(other, line)
-                answers = own_thread or shared > 0 or prompt or cues.answers(other.text)
+                # Words in common say little where the rules know neither the language nor its stems.
+                unreadable = line.foreign and other.foreign
+                answers = own_thread or shared > 0 or prompt or unreadable or cues.answers(other.text)
+                floor = answers or gap <= _LATER_SECONDS
             else:
                 answers = shared > 1
             if answers:
@@ -251,12 +265,13 @@ class Chat:
 def _own_trouble(line: Line, shared: int) -> bool:
     """Another member's report is no answer, however many words it shares with the first."""
     report = line.kind == "problem" and (shared > 1 or line.problem >= SURE_PROBLEM)
-    return report and not (line.staff or cues.answers(line.text) or _echoes(line))
+    return report and not (line.staff or cues.answers(line.text) or cues.queries(line.text) or _echoes(line))
 
 
 def _echoes(line: Line) -> bool:
     same = line.kind == "problem" and line.text[:5].lower() == "same "
-    return not line.staff and (same or is_me_too(line.text))
+    advises = cues.settles(line.text) or cues.speaks_to_one(line.text)  # "Same here, and I fixed it by…"
+    return not line.staff and (same or is_me_too(line.text)) and not advises
 
 
 @lru_cache(maxsize=1024)

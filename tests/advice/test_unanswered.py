@@ -49,6 +49,8 @@ def test_these_are_no_answer(db, after):
         [later("File menu", "bob", 200, reply_to="q")],
         [later("It is under File, then Download", "bob", 5)],
         [later("", "bob", 5, None)],
+        [later("I had the same issue and fixed it with a restart", "bob", 5, reply_to="q")],
+        [later("Which version?", "bob", 5, QUESTION)],
         [later("on Windows, I mean", "ann", 1, id="more"), later("File menu", "bob", 9, reply_to="more")],
         [later("never mind, found it", "ann", 20)],
         [later("thanks!", "ann", 20, HAPPY)],
@@ -78,6 +80,19 @@ def test_a_query_within_a_conversation_is_not_listed(db):
         db, [later("I painted the fence", "bob", 0), later("Which colour did you pick?", "cat", 2, QUESTION)]
     )
     assert waiting(db) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "listed"),
+    [
+        (CRASH, True),
+        ("Hi all. My order never got a confirmation and I can't log in", True),
+        ("When I had the old launcher it was awful at finding games", False),
+    ],
+)
+def test_a_statement_must_say_what_is_wrong(db, text, listed):
+    store(db, [later("Lovely sunset", "bob", -9), say(text, "ann", 5 * HOUR, PROBLEM, id="q")])
+    assert waiting(db) == ["q"] * listed
 
 
 def test_two_files_that_share_an_id_do_not_answer_each_other(db):
