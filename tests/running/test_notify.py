@@ -85,7 +85,7 @@ async def test_live_sources_alone_raise_an_alert_through_apprise(outside, db, co
 async def test_only_public_channels_go_out_unless_listed(world, fake, outside, listed, included):
     world.set(channels=(str(GENERAL), str(STAFF)))
     notify(world, outside.hook, channels=listed)
-    thread = await fake.open_thread(STAFF, "inner circle", type=12)
+    thread = await fake.open_thread(STAFF, "staff", type=12)
     await fake.say("a word in private", channel=thread, author=1)
     await fake.say("a word among staff", channel=STAFF, author=2)
     await fake.say("a word in public", author=3)
@@ -199,7 +199,13 @@ async def test_silent_updates_are_not_sent_and_digests_are(world, outside):
 
 
 @pytest.mark.parametrize(
-    ("url", "advice"), [("nonsense://token", "Apprise"), ("slack://$UNSET_TOKEN", "UNSET_TOKEN")]
+    ("url", "advice"),
+    [
+        ("nonsense://token", "Apprise"),
+        ("slack://$UNSET_TOKEN", "UNSET_TOKEN"),
+        ("mailto://127.0.0.1?from=bot@example.com&to=a@example.com,b@example.com", "several recipients"),
+        ("json://127.0.0.1/one, json://127.0.0.1/two", "several recipients"),
+    ],
 )
 def test_a_wrong_address_stops_the_start(config, url, advice):
     with pytest.raises(ChatvaneError, match=advice) as refusal:

@@ -34,6 +34,12 @@ class Notifier:
                 f"notify.{name}.url is not an address that Apprise knows. "
                 "Write it like slack://TOKEN/#channel, tgram://TOKEN/CHAT or json://host/path."
             )
+        # Apprise doesn't say which recipient failed, so every retry would go to the others again.
+        if sum(map(len, self._apprise)) > 1:
+            raise ChatvaneError(
+                f"notify.{name}.url has several recipients. Give each a [notify] section of its own or, "
+                "for e-mail, put all but the first in cc=."
+            )
         if "overflow=" not in settings.url:
             # Apprise would send a long digest whole, and Telegram would refuse it every time.
             for service in self._apprise:
@@ -52,8 +58,11 @@ class Notifier:
         """Besides Discord's `public` places it gets live sources, attached imports and what is listed."""
         listed = {name.removeprefix("#").casefold() for name in self._settings.channels}
         own = {place.pk: place for key in {server, NO_SERVER} for place in places.of_server(db, key)}
+        # A thread counts by its id alone: anyone can give one, in any channel, a listed name.
         named = {
-            pk for pk, p in own.items() if listed & {p.key.casefold(), (p.thread or p.channel).casefold()}
+            pk
+            for pk, p in own.items()
+            if p.key.casefold() in listed or (p.thread is None and p.channel.casefold() in listed)
         }
         open_threads = places.open_threads(db, server)
         visible = public | {
