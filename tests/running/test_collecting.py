@@ -174,6 +174,25 @@ async def test_a_channel_deleted_offline_is_removed(world, fake):
         assert world.texts() == []
 
 
+async def test_channels_that_come_and_go_leave_nothing_behind(world, fake):
+    async with world.bot():
+        await world.tick()
+        before = dict(world.service.writer.cursors)
+        await fake.delete_channel(OFF_TOPIC)
+        await world.settle()
+        assert world.service.writer.cursors == before
+
+
+async def test_a_message_in_an_unannounced_thread_survives_a_failed_look_up(world, fake):
+    post = await fake.open_thread(FORUM, "old post", archived=True)
+    async with world.bot():
+        fake.fail(f"GET channels/{post}$", 503)
+        await fake.say("still broken", channel=post)
+        await until(lambda: world.service.chat.catching_up(str(GUILD)))
+        await world.tick()
+    assert world.texts() == ["still broken"]
+
+
 async def test_a_deletion_that_overtakes_a_page_of_history_stands(world, fake):
     deleted, edited = await fake.say("deleted", ago=2), await fake.say("stale", ago=1)
 

@@ -1,5 +1,7 @@
 """Slash commands, menus and buttons in simcord."""
 
+import re
+
 import discord
 import pytest
 import simcord
@@ -17,6 +19,20 @@ IN_CHAT = [command for command in COMMANDS.values() if command.where != "cli"]
 async def test_members_get_three_commands_and_staff_all(sim):
     assert set(sim.member.available_commands(sim.general)) == {"summary", "foryou", "privacy"}
     assert set(sim.mod.available_commands(sim.general)) == {command.name for command in IN_CHAT} | {"setup"}
+
+
+async def test_the_commands_are_within_discords_rules(sim):
+    """One that is not makes Discord refuse them all, and discord.py cuts a long description silently."""
+    tree = sim.env.bot.tree
+    for command in (command.to_dict(tree) for command in tree.get_commands()):
+        options = command.get("options", [])
+        for part in [command] * (command["type"] == 1) + options:
+            assert re.fullmatch(r"[-_a-z0-9]{1,32}", part["name"])
+            assert 0 < len(part["description"]) <= 100 and not part["description"].endswith("…")
+            assert len(part.get("choices", [])) <= 25
+        required = [option["required"] for option in options]
+        assert len(options) <= 25 and required == sorted(required, reverse=True)
+    assert all(len(option.help) <= 45 for option in COMMANDS["correct"].options if option.choices)
 
 
 @pytest.mark.parametrize("messages", [0, 4])
@@ -153,6 +169,17 @@ async def test_a_category_covers_its_channels_and_unwatching_stops(sim, db):
     await sim.member.send(later, "not collected")
     await sim.score()
     assert db.execute("SELECT text FROM messages").fetchall() == [("collected",)]
+
+
+async def test_one_channel_of_a_watched_category_can_be_unwatched(sim, db):
+    category = sim.guild.create_category("Community")
+    chat, venting = (sim.guild.create_text_channel(name, category=category) for name in ("chat", "venting"))
+    await sim.watch(category)
+    await sim.mod.slash(sim.staff, "setup", unwatch=venting)
+    for channel in (chat, venting):
+        await sim.member.send(channel, channel.name)
+    await sim.score()
+    assert db.execute("SELECT text FROM messages").fetchall() == [("chat",)]
 
 
 async def test_setup_and_status_name_what_is_left_out(sim):

@@ -76,6 +76,68 @@ async def test_an_alert_is_edited_in_place_and_its_buttons_outlive_a_restart(wor
     assert len(fake.posts) == 1
 
 
+async def test_the_command_changes_an_alerts_post_as_its_buttons_do(world, fake):
+    async with world.bot():
+        await outage(world)
+        options = [
+            {"name": "number", "type": 4, "value": 1},
+            {"name": "action", "type": 3, "value": "dismiss"},
+        ]
+        token = await fake.interact(2, {"id": "1", "name": "alert", "type": 1, "options": options})
+        await until(lambda: fake.replies.get(token))
+    assert [post["embeds"][0]["title"].startswith("Not a problem") for post in fake.posts] == [True]
+
+
+async def test_an_alert_whose_messages_went_before_it_was_posted_pings_nobody(world, fake):
+    async with world.bot():
+        fake.fail("POST channels", 503)
+        await outage(world)
+        for message in list(fake.messages[GENERAL]):
+            await fake.delete(message)
+        await world.tick(after=MINUTE)
+    assert (fake.posts, outbox.waiting(world.db)) == ([], [])
+
+
+async def test_a_failed_look_up_delays_a_digest_instead_of_emptying_it(world, fake):
+    barred = overwrite(77, deny=VIEW) | {"type": 1}
+    fake.add_channel(GENERAL, "general", permission_overwrites=[barred])
+    async with world.bot():
+        await outage(world, range(2))
+        await digest_due(world)
+        fake.fail(f"GET guilds/{GUILD}/members/77", 503, times=99)
+        await world.tick()
+        assert fake.posts == []
+        fake.mend()
+        await world.tick(after=15)
+    assert ["2 people" in shown(post) for post in fake.posts] == [True]
+
+
+async def test_staff_are_told_once_when_new_permissions_leave_a_channel_out(world, fake):
+    async with world.bot():
+        await fake.change_channel(GENERAL, permission_overwrites=[overwrite(MOD_ROLE, deny=VIEW)])
+        for _ in range(4):
+            await world.tick(after=2 * MINUTE)
+        assert world.problems() == []
+    [notice] = map(shown, fake.posts)
+    assert "no alerts or digests about a watched channel" in notice and "general" not in notice
+
+
+async def test_in_a_category_only_a_channel_that_was_once_read_can_be_lost(world, fake):
+    world.set(channels=("40",))
+    closed = [overwrite(GUILD, deny=VIEW)]
+    fake.add_channel(40, "Community", type=4)
+    fake.add_channel(41, "___hidden___", parent_id="40", permission_overwrites=closed)
+    for key in (GENERAL, OFF_TOPIC):
+        fake.channels[key]["parent_id"] = "40"
+    async with world.bot():
+        await world.tick()
+        await fake.change_channel(GENERAL, name="___hidden___", permission_overwrites=closed)
+        for _ in range(2):
+            await world.tick(after=5 * MINUTE)
+        assert ["#general" in problem for problem in world.problems()] == [True]
+    assert ["digests about" in shown(post) for post in fake.posts] == [False]
+
+
 async def test_backfill_raises_no_stale_alert(world, fake):
     for person in range(12):
         await fake.say(OUTAGE[person % len(OUTAGE)], author=200 + person, ago=DAY - person * 20)

@@ -58,6 +58,10 @@ def deliver(db: Database, config: Config, destination: Destination, now: float) 
             held.add(row.parcel.subject)
 
 
+def reference(destination: Destination, *identity: float) -> str:
+    return hashlib.sha256(f"{destination.name} {identity}".encode()).hexdigest()[:8]
+
+
 def _resting(row: outbox.Waiting, now: float) -> bool:
     wait: float = min(_FIRST_WAIT * 2 ** (row.failures - 1), _LONGEST_WAIT)
     return row.failed is not None and 0 <= now - row.failed < wait
@@ -65,14 +69,16 @@ def _resting(row: outbox.Waiting, now: float) -> bool:
 
 def _try(db: Database, config: Config, destination: Destination, row: outbox.Waiting, now: float) -> bool:
     news = outbox.begin(db, row.pk, now)
-    document = None
+    document = handle = None
     try:
-        document = _write(db, config, destination.reader, row.parcel, now)
-        reference = hashlib.sha256(f"{destination.name} {row.pk} {row.queued}".encode()).hexdigest()[:8]
         earlier = outbox.handle(db, destination.name, row.parcel.subject)
-        handle = (
-            destination.send(Posting(document, news, reference, earlier, row.begun)) if document else None
-        )
+        document, substantial = _write(db, config, destination.reader, row.parcel, now)
+        # An alert whose messages are all gone is blanked where it stands, and is news to nobody.
+        if substantial or earlier:
+            own = reference(destination, row.pk, row.queued)
+            handle = destination.send(
+                Posting(document, news if substantial else "update", own, earlier, row.begun)
+            )
     except Unavailable:
         raise
     except Exception as error:
@@ -83,19 +89,20 @@ def _try(db: Database, config: Config, destination: Destination, row: outbox.Wai
         if document or row.failures < _MOST_FAILURES:
             outbox.fail(db, row.pk, cause, now)
             return False
-        handle = None
     outbox.finish(db, row.pk, handle, now)
     return True
 
 
 def _write(
     db: Database, config: Config, reader: Reader, parcel: outbox.Parcel, now: float
-) -> Document | None:
+) -> tuple[Document, bool]:
+    """The post, and whether there is still anything to tell."""
     if parcel.command != NOTICE:
-        return answer(db, config, reader, Request.of(parcel.command, parcel.arguments), now).document
+        result = answer(db, config, reader, Request.of(parcel.command, parcel.arguments), now)
+        return result.document, result.ok
     current = health.current(db, reader.scope, now)
     problems = [current[pk] for pk in parcel.arguments["spells"] if pk in current]
-    return notice(problems) if problems else None
+    return notice(problems), bool(problems)
 
 
 def notice(problems: list[str]) -> Document:

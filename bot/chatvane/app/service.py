@@ -14,7 +14,7 @@ from typing import Any, Protocol
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 
 from chatvane.app import steps
-from chatvane.app.delivery import Destination, Posting, deliver, notice
+from chatvane.app.delivery import Destination, Posting, deliver, notice, reference
 from chatvane.app.notify import Notifier
 from chatvane.app.workers import Workers
 from chatvane.app.writer import Writer, describe_failure
@@ -46,7 +46,8 @@ class Chat(Protocol):
     """What the service needs of Discord, whose code lies a layer above."""
 
     async def inspect(self) -> None: ...
-    async def destinations(self) -> list[Destination]: ...
+    def joined(self) -> list[str]: ...
+    async def destination(self, server: str) -> Destination | None: ...
     def catching_up(self, server: str) -> bool: ...
     async def public(self, server: str) -> frozenset[int] | None:
         """None while that is not known, as before the first connection."""
@@ -203,7 +204,11 @@ class Service:
             )
 
     async def destinations(self) -> list[Destination]:
-        found = await self.chat.destinations() if self.chat else []
+        found: list[Destination] = []
+
+        async def add_staff(chat: Chat, server: str) -> None:
+            if destination := await chat.destination(server):
+                found.append(destination)
 
         async def add(notifier: Notifier) -> None:
             followed = {follower.server for follower in self._followers}
@@ -212,6 +217,11 @@ class Service:
             if public is not None:
                 found.append(await self.workers.run("lookups", notifier.destination, server, public))
 
+        if self.chat:
+            for server in self.chat.joined():
+                await self._guard(
+                    "Checking who reads the staff channel", server, add_staff(self.chat, server)
+                )
         for notifier in self._notifiers:
             await self._guard(f"notify.{notifier.name}", None, add(notifier))
         return [replace(each, catching_up=self._catching_up(each.reader.server)) for each in found]
@@ -229,7 +239,8 @@ class Service:
             return
         async with turn:
             if self.writer.stuck_since is not None:
-                await self._warn_stuck(destination, self.writer.stuck_since)
+                if destination.alerts:
+                    await self._warn_stuck(destination, self.writer.stuck_since)
                 return
             for job, step in steps.STEPS.items():
                 work = self.workers.run("posting", step, self.config, destination, self.clock())
@@ -245,6 +256,7 @@ class Service:
         if self.clock() - since < _STUCK_NOTICE or self._warned.get(destination.name) == since:
             return
         document = notice(["Chatvane can't write its database. Ask whoever runs it to check the disk."])
+        posting = Posting(document, "news", reference(destination, since), tried=since)
         with suppress(ChatvaneError):
-            await asyncio.to_thread(destination.send, Posting(document, "news", f"{int(since):x}"))
+            await asyncio.to_thread(destination.send, posting)
             self._warned[destination.name] = since

@@ -22,13 +22,15 @@ _KEEP_TROUBLES = 400 * DAY
 Step = Callable[[Database, Config, Destination, float], None]
 
 
+def alert_parcel(destination: str, server: str, number: object, news: outbox.News) -> Parcel:
+    return Parcel(destination, server, f"alert {number}", "alert", {"number": number}, news)
+
+
 def queue_alerts(db: Database, config: Config, destination: Destination, now: float) -> None:
     def announce(change: watch.Change) -> None:
         news: outbox.News = "urgent" if change.notify else "news" if change.ended else "update"
-        subject, arguments = f"alert {change.alert}", {"number": change.alert}
-        outbox.queue(db, Parcel(destination.name, server, subject, "alert", arguments, news), now)
+        outbox.queue(db, alert_parcel(destination.name, destination.reader.server, change.alert, news), now)
 
-    server = destination.reader.server
     if destination.alerts and not destination.catching_up:
         watch.check(db, config, destination.reader.scope, now, watcher=destination.name, announce=announce)
 

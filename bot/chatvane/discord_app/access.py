@@ -89,7 +89,10 @@ class Access:
         return stored.within({pk for pk, channel in stored.channels(guild).items() if is_public(channel)})
 
     async def audience(self, destination: discord.TextChannel) -> Reader:
-        """What all who can see the channel may read. Private threads are never part of it."""
+        """What all who can see the channel may read. Private threads are never part of it.
+
+        Raises if Discord fails to answer. Leaving a channel out for that would pass for calm.
+        """
         stored = await self._stored(destination.guild)
         channels = stored.channels(destination.guild)
         withheld = await self.withheld(destination, channels.values())
@@ -119,14 +122,8 @@ class Access:
             own = [bots[member_id]] if member_id in bots else []
             if shut_out(roles, there, source, member_id, own) is None:
                 continue
-            try:
-                member = await self.member(guild, member_id)
-                barred = member and there.admits(member.roles, member_id) > source.admits(
-                    member.roles, member_id
-                )
-            except (discord.HTTPException, OSError):
-                barred = True
-            if barred:
+            member = await self.member(guild, member_id)
+            if member and there.admits(member.roles, member_id) > source.admits(member.roles, member_id):
                 return "a member or bot with permissions of their own"
         return ""
 

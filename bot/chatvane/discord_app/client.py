@@ -19,6 +19,13 @@ from chatvane.sources import discord as source
 
 log = logging.getLogger(__name__)
 
+# The gateway's close code once a token has been reset.
+_BAD_TOKEN = 4004
+_NEW_TOKEN = (
+    "Discord refused the token. In the developer portal, under Bot, choose Reset Token "
+    "and put the new one in DISCORD_TOKEN."
+)
+
 INTENTS = discord.Intents(guilds=True, guild_messages=True, guild_reactions=True, message_content=True)
 
 
@@ -41,17 +48,15 @@ class Bot(discord.AutoShardedClient):
         try:
             await self.start(token)
         except discord.LoginFailure as error:
-            raise ChatvaneError(
-                "Discord refused the token. In the developer portal, under Bot, choose Reset Token "
-                "and put the new one in DISCORD_TOKEN."
-            ) from error
+            raise ChatvaneError(_NEW_TOKEN) from error
         except discord.PrivilegedIntentsRequired as error:
             raise ChatvaneError(
                 "The Message Content intent is off. Turn it on in the developer portal, under Bot, "
                 "Privileged Gateway Intents, and start again."
             ) from error
         except (*NETWORK_ERRORS, discord.ConnectionClosed, discord.GatewayNotFound) as error:
-            raise ChatvaneError(f"Can't connect to Discord: {error}") from error
+            refused = isinstance(error, discord.ConnectionClosed) and error.code == _BAD_TOKEN
+            raise ChatvaneError(_NEW_TOKEN if refused else f"Can't connect to Discord: {error}") from error
 
     async def setup_hook(self) -> None:
         await self.servers.watching.load()
@@ -146,7 +151,7 @@ class Bot(discord.AutoShardedClient):
             self.servers.coverage.heard[message.guild.id] = message.created_at.timestamp()
         channel: object = message.channel
         if isinstance(channel, discord.PartialMessageable) and message.guild:
-            channel = await self.fetch_channel(channel.id)  # A thread that Discord has not announced.
+            channel = await self._unannounced(message.guild, channel.id)
         if not (
             isinstance(channel, source.Channel | discord.Thread) and self.servers.watching.covers(channel)
         ):
@@ -155,6 +160,16 @@ class Bot(discord.AutoShardedClient):
             self.servers.coverage.interrupted(channel.guild.id)
         elif self.servers.history.keeps(message):
             self.service.writer.put([source.record(message, source.place(channel))])
+
+    async def _unannounced(self, guild: discord.Guild, thread_id: int) -> object:
+        """A thread that is not in the cache. If Discord won't say which, history brings its message."""
+        try:
+            return await self.fetch_channel(thread_id)
+        except (discord.NotFound, discord.Forbidden):
+            return None
+        except NETWORK_ERRORS:
+            self.servers.coverage.interrupted(guild.id)
+            return None
 
     async def on_raw_message_edit(self, event: discord.RawMessageUpdateEvent) -> None:
         if source.is_chat(event.message) and not source.is_blank(event.message):

@@ -79,10 +79,10 @@ class Coverage:
 
     def catching_up(self, guild: discord.Guild) -> bool:
         now, readings = self._service.clock(), self._readings.get(guild.id, {})
-        states = (readings.get(channel.id, _Reading(now)) for channel in self._readable(guild))
+        states = (readings.get(channel.id, _Reading(now)) for channel in self.readable(guild))
         return any(not (state.complete or state.failed) and now - state.began < _PATIENCE for state in states)
 
-    def _readable(self, guild: discord.Guild) -> list[Channel]:
+    def readable(self, guild: discord.Guild) -> list[Channel]:
         return [channel for channel in self._watching.channels(guild) if can_read(channel, guild.me)]
 
     def _cursors(self, guild: discord.Guild) -> dict[str, float]:
@@ -95,7 +95,7 @@ class Coverage:
 
     def advance(self, guild: discord.Guild) -> None:
         """While connected: starts reading what is not complete, and moves the cursors of the rest."""
-        now, readable = self._service.clock(), self._readable(guild)
+        now, readable = self._service.clock(), self.readable(guild)
         readings = self._readings.setdefault(guild.id, {})
         for key in readings.keys() - {channel.id for channel in readable}:
             if task := readings.pop(key).task:
@@ -162,13 +162,25 @@ class Coverage:
                 self._asked.add(key)
         cursors, readings = self._cursors(guild), self._readings.get(guild.id, {})
         lost = [key for key in chosen if not guild.get_channel(key) and cursors.get(str(key)) != _DELETED]
+        # A watched category may hold private channels, such as tickets, that were never meant for the bot.
+        categories = {channel.category_id for channel in self.readable(guild)}
         lost += [
             channel.id
             for channel in self._watching.channels(guild)
-            if not can_read(channel, guild.me) or (channel.id in readings and readings[channel.id].refused)
+            if (channel.id in readings and readings[channel.id].refused)
+            or (
+                not can_read(channel, guild.me)
+                and (channel.id in chosen | known or channel.category_id not in categories)
+            )
         ]
         # Discord hides the name of a channel that the bot can't see, so the last one seen is used.
         return [self._names.get(key, Trouble(str(key), f"the channel with id {key}")) for key in lost]
 
     def deleted(self, guild: discord.Guild, channel_id: int) -> None:
-        self._save(guild, self._cursors(guild) | {str(channel_id): _DELETED})
+        """Only a chosen channel is remembered: some servers open and delete hundreds a day."""
+        key, cursors = str(channel_id), self._cursors(guild)
+        cursors.pop(key, None)
+        self._names.pop(channel_id, None)
+        if key in self._watching.settings(guild).channels:
+            cursors[key] = _DELETED
+        self._save(guild, cursors)

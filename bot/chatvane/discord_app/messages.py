@@ -65,5 +65,4 @@ def pressed(custom_id: str) -> Request | None:
         return None
     request = Request.of(name, json.loads(arguments))
     operators = {option.name for option in command.options if option.where == "cli"}
-    allowed = {option.name for option in command.options if option.where != "cli"}
-    return None if (operators - allowed) & request.options.keys() else request
+    return None if operators & request.options.keys() else request

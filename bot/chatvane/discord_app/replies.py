@@ -9,6 +9,7 @@ from discord import app_commands
 
 from chatvane.app.answers import Reader, Request, answer
 from chatvane.app.service import Service
+from chatvane.app.steps import alert_parcel
 from chatvane.app.workers import Lane
 from chatvane.commands.registry import COMMANDS
 from chatvane.config import Config
@@ -22,7 +23,6 @@ from chatvane.render.embeds import ChatMessage
 from chatvane.sources import discord as source
 from chatvane.store import outbox, places, verdicts
 from chatvane.store.database import Database, Unavailable
-from chatvane.store.outbox import Parcel
 
 log = logging.getLogger(__name__)
 
@@ -76,7 +76,7 @@ class Replies:
     async def command(self, interaction: discord.Interaction, request: Request) -> None:
         """Discord has already checked that the caller may use it."""
         async with self.answering(interaction):
-            await self.send(interaction, await self.run(caller(interaction), request))
+            await self._answer(interaction, request)
 
     async def explain(self, interaction: discord.Interaction, message: discord.Message) -> None:
         """The message's stored score or, if it has none, the one that its text would get."""
@@ -85,9 +85,9 @@ class Replies:
             reader = await self._servers.access.caller(member)
             stored = await self._service.workers.run("lookups", verdicts.with_id, reader.scope, key)
             request = Request("explain", {"message": key} if stored else {"text": source.text(message)})
-            await self.send(interaction, await self.run(member, request))
+            await self._answer(interaction, request)
 
-    async def run(self, member: discord.Member, request: Request) -> ChatMessage:
+    async def _run(self, member: discord.Member, request: Request) -> ChatMessage:
         staff = COMMANDS[request.command].staff
         self._take_turn(member.id, staff)
         try:
@@ -123,21 +123,30 @@ class Replies:
                 raise ChatvaneError("This button no longer works. Run the command again.")
             if COMMANDS[request.command].staff:
                 await self.require_staff(member, request.command)
-            reply = await self.run(member, request)
-            name = destination_name(member.guild)
-            handle = posting.handle(interaction.message) if interaction.message else ""
-            post = await self._service.workers.run("lookups", outbox.posted_as, name, handle)
-            if post and post.command == request.command == "alert":
-                await self._update(member.guild, post)
-            else:
-                await self.send(interaction, reply)
+            await self._answer(interaction, request)
 
-    async def _update(self, guild: discord.Guild, post: Parcel) -> None:
-        """The presser may see more than the channel's other readers, so it is written afresh for them."""
-        update = post._replace(news="update")
-        await self._service.workers.run("lookups", outbox.queue, update, self._service.clock())
-        if destination := await self._servers.destination(guild):
-            await self._service.deliver(destination)
+    async def _answer(self, interaction: discord.Interaction, request: Request) -> None:
+        member = caller(interaction)
+        reply = await self._run(member, request)
+        edited = await self._update_alert(member.guild, request)
+        if not (interaction.message and posting.handle(interaction.message) == edited):
+            await self.send(interaction, reply)
+
+    async def _update_alert(self, guild: discord.Guild, request: Request) -> str | None:
+        """Edits the post of an alert that staff acted on, and returns its handle.
+
+        They may see more than the channel's other readers, so it is written afresh for those.
+        """
+        if request.command != "alert" or "action" not in request.options:
+            return None
+        run, server = self._service.workers.run, str(guild.id)
+        parcel = alert_parcel(destination_name(guild), server, request.options.get("number"), "update")
+        handle = await run("lookups", outbox.handle, parcel.destination, parcel.subject)
+        if handle:
+            await run("lookups", outbox.queue, parcel, self._service.clock())
+            if destination := await self._servers.destination(server):
+                await self._service.deliver(destination)
+        return handle
 
     async def channel_names(
         self, interaction: discord.Interaction, typed: str

@@ -78,7 +78,7 @@ class Servers:
         found: dict[Kind, list[Trouble]] = {"disconnected": [Trouble()] * guild.unavailable}
         if guild.id in self.present:
             staff = self.watching.staff_channel(guild)
-            withheld = await self.access.withheld(staff, self.watching.channels(guild)) if staff else {}
+            withheld = await self.access.withheld(staff, self.coverage.readable(guild)) if staff else {}
             mute = self.why_mute(guild)
             found |= {
                 "lost": await self.coverage.lost(guild),
@@ -103,16 +103,16 @@ class Servers:
         self.coverage.left(server)
         await self._service.workers.run("chores", _report, server, {kind: [] for kind in DISCORD_KINDS}, now)
 
-    async def destination(self, guild: discord.Guild) -> Destination | None:
-        if guild.id not in self.present or not (channel := self.watching.staff_channel(guild)):
+    def joined(self) -> list[str]:
+        return [str(guild.id) for guild in self._client.guilds]
+
+    async def destination(self, server: str) -> Destination | None:
+        guild = self.available(server)
+        if not (guild and (channel := self.watching.staff_channel(guild))):
             return None
         audience = await self.access.audience(channel)
         poster = Poster(channel, self.watching.alert_role(guild))
         return Destination(destination_name(guild), audience, poster.send)
-
-    async def destinations(self) -> list[Destination]:
-        found = [await self.destination(guild) for guild in self._client.guilds]
-        return [destination for destination in found if destination]
 
     async def public(self, server: str) -> frozenset[int] | None:
         if guild := self.available(server):

@@ -24,7 +24,8 @@ _MENU = 25
 _MOST_LISTED = 40
 _MOST_WARNINGS = 12
 _TEXT = [ChannelType.text, ChannelType.news]
-_WATCHABLE = [*_TEXT, ChannelType.forum, ChannelType.media, ChannelType.voice, ChannelType.category]
+_VOCAL = [ChannelType.voice, ChannelType.stage_voice]
+_WATCHABLE = [*_TEXT, *_VOCAL, ChannelType.forum, ChannelType.media, ChannelType.category]
 _SCHEDULES = ("daily 09:00", "weekly mon 09:00", "daily 09:00; weekly mon 09:00", "0 9 * * mon-fri", "off")
 _FOOTER = (
     "The menus below set what is watched, the staff channel and the role to ping. "
@@ -70,11 +71,7 @@ class Setup:
         )
         async def setup(
             interaction: discord.Interaction,
-            watch: discord.TextChannel
-            | discord.ForumChannel
-            | discord.VoiceChannel
-            | discord.CategoryChannel
-            | None = None,
+            watch: discord.abc.GuildChannel | None = None,
             unwatch: discord.abc.GuildChannel | None = None,
             staff_channel: discord.TextChannel | None = None,
             alert_role: discord.Role | None = None,
@@ -95,8 +92,9 @@ class Setup:
                 }
                 changes: dict[str, object] = {key: value for key, value in given.items() if value is not None}
                 if watch or unwatch:
-                    dropped = [str(unwatch.id)] if unwatch else []
-                    changes["channels"] = self._channels(member, dropped, [str(watch.id)] if watch else [])
+                    dropped, added = self._without(unwatch) if unwatch else ([], [])
+                    added += [str(watch.id)] if watch else []
+                    changes["channels"] = self._channels(member, dropped, added)
                 await self._change(interaction, changes)
 
         return setup
@@ -121,6 +119,14 @@ class Setup:
         return [channel for channel in chosen if channel and channel.permissions_for(member).view_channel][
             :_MENU
         ]
+
+    def _without(self, channel: discord.abc.GuildChannel) -> tuple[list[str], list[str]]:
+        """What to drop and add. The category that covers a channel gives way to its other channels."""
+        guild, category = channel.guild, channel.category
+        if category is None or str(category.id) not in self._servers.watching.settings(guild).channels:
+            return [str(channel.id)], []
+        others = [other for other in category.channels if other != channel and can_read(other, guild.me)]
+        return [str(channel.id), str(category.id)], [str(other.id) for other in others]
 
     def _channels(self, member: discord.Member, dropped: list[str], added: list[str]) -> list[str]:
         kept = [key for key in self._servers.watching.settings(member.guild).channels if key not in dropped]

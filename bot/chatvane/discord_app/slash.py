@@ -11,7 +11,6 @@ from chatvane.commands.registry import COMMANDS, Command, Option
 from chatvane.discord_app.replies import Replies
 
 _TYPES = {"text": str, "integer": int, "number": float, "flag": bool}
-_LONGEST_HELP = 100
 _MODAL_SECONDS = 600
 
 AnyCommand = app_commands.Command[Any, ..., Any] | app_commands.ContextMenu
@@ -54,7 +53,6 @@ def _window(command: Command) -> list[Option]:
 def _slash(command: Command, replies: Replies) -> AnyCommand:
     async def callback(interaction: discord.Interaction, **values: object) -> None:
         given = {name: value for name, value in values.items() if value is not None}
-        given |= {o.name: (given[o.name],) for o in options if o.multiple and o.name in given}
         await replies.command(interaction, Request.of(command.name, given))
 
     async def channel_names(interaction: discord.Interaction, typed: str) -> list[app_commands.Choice[str]]:
@@ -64,16 +62,14 @@ def _slash(command: Command, replies: Replies) -> AnyCommand:
     # discord.py reads a command's options from its callback's signature.
     parameters = [Parameter("interaction", Parameter.POSITIONAL_OR_KEYWORD), *map(_parameter, options)]
     callback.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    app_commands.describe(**{option.name: option.help[:_LONGEST_HELP] for option in options})(callback)
+    app_commands.describe(**{option.name: option.help for option in options})(callback)
     choices = {
         o.name: [app_commands.Choice(name=c, value=c) for c in o.choices] for o in options if o.choices
     }
     app_commands.choices(**choices)(callback)
     if command.window:
         app_commands.autocomplete(channel=channel_names)(callback)
-    slash: AnyCommand = app_commands.Command(
-        name=command.name, description=command.help[:_LONGEST_HELP], callback=callback
-    )
+    slash: AnyCommand = app_commands.Command(name=command.name, description=command.help, callback=callback)
     return restrict(slash, staff=command.staff)
 
 

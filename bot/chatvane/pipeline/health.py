@@ -1,6 +1,5 @@
 """Blind is not calm: what the bot can't see or do now, and what it missed."""
 
-import math
 from datetime import tzinfo
 
 from chatvane import wording
@@ -21,7 +20,7 @@ _GRACE: dict[Kind, float] = {
     "disconnected": 5 * MINUTE,
     "source": 10 * MINUTE,
     "failing": 5 * MINUTE,
-    "withheld": math.inf,
+    "withheld": 5 * MINUTE,
 }
 _SCORED_WITHIN = 3 * MINUTE
 _SILENT_HEART = 3 * MINUTE
@@ -39,6 +38,9 @@ _NOW: dict[Kind, str] = {
     "disconnected": "Chatvane has lost its connection to Discord and keeps trying.",
     "source": "{label} is failing: {detail}.",
     "failing": "{label} keeps failing: {detail}. The bot's log says where.",
+    # Its name and the roles at fault are not for everyone who reads the notice.
+    "withheld": "The staff channel gets no alerts or digests about a watched channel, as not everyone who "
+    "sees the first may read the second. /status names it, and says why.",
 }
 _PAST: dict[Kind, str] = {
     "lost": "Chatvane couldn't read {label} {when}.",
@@ -66,11 +68,12 @@ def beat(db: Database, now: float) -> None:
 
 def current(db: Database, scope: Scope, now: float) -> dict[int, str]:
     """What has been wrong for long enough to tell staff, by the spell's pk."""
-    return {
-        spell.pk: _describe(db, scope, spell, _NOW)
-        for spell in troubles.during(db, scope.between(now, now))
-        if spell.until is None and now - spell.since >= _GRACE[spell.kind]
-    }
+    return {spell.pk: _describe(db, scope, spell, _NOW) for spell in _lasting(db, scope, now)}
+
+
+def _lasting(db: Database, scope: Scope, now: float) -> list[Spell]:
+    spells = troubles.during(db, scope.between(now, now))
+    return [spell for spell in spells if spell.until is None and now - spell.since >= _GRACE[spell.kind]]
 
 
 def problems(db: Database, config: Config, scope: Scope, now: float) -> list[str]:
@@ -84,7 +87,9 @@ def problems(db: Database, config: Config, scope: Scope, now: float) -> list[str
         for row in outbox.waiting(db)
         if row.error and (scope.places is None or row.parcel.server == scope.server)
     ]
-    return list(dict.fromkeys([*current(db, scope, now).values(), *stuck]))
+    # Leaving a channel out may be just what staff want.
+    faults = [spell for spell in _lasting(db, scope, now) if spell.kind != "withheld"]
+    return list(dict.fromkeys([*(_describe(db, scope, spell, _NOW) for spell in faults), *stuck]))
 
 
 def gaps(db: Database, scope: Scope, zone: tzinfo) -> list[str]:
@@ -92,7 +97,7 @@ def gaps(db: Database, scope: Scope, zone: tzinfo) -> list[str]:
     spells = [
         spell
         for spell in troubles.during(db, scope)
-        if (spell.until or scope.until) - spell.since >= _GRACE[spell.kind]
+        if spell.kind in _PAST and (spell.until or scope.until) - spell.since >= _GRACE[spell.kind]
     ]
     lines = [_describe(db, scope, spell, _PAST, _when(spell, zone)) for spell in spells[-_MOST_GAPS:]]
     if len(spells) > _MOST_GAPS:

@@ -34,10 +34,6 @@ class Waiting(NamedTuple):
 _PARCEL = "destination, server, subject, command, arguments, news"
 
 
-def _parcel(row: tuple[Any, ...]) -> Parcel:
-    return Parcel._make((*row[:4], json.loads(row[4]), row[5]))
-
-
 def queue(db: Database, parcel: Parcel, now: float) -> None:
     """Joins a parcel on the same subject that has not been tried yet, since both would show the same."""
     with transaction(db):
@@ -63,7 +59,7 @@ def waiting(db: Database, destination: str | None = None) -> list[Waiting]:
         WHERE sent IS NULL AND destination = coalesce(?, destination) ORDER BY pk""",
         [destination],
     )
-    return [Waiting(row[6], _parcel(row), *row[7:]) for row in rows]
+    return [Waiting(row[6], Parcel._make((*row[:4], json.loads(row[4]), row[5])), *row[7:]) for row in rows]
 
 
 def begin(db: Database, pk: int, now: float) -> News:
@@ -95,12 +91,6 @@ def handle(db: Database, destination: str, subject: str) -> str | None:
         [destination, subject],
     ).fetchone()
     return row[0] if row else None
-
-
-def posted_as(db: Database, destination: str, handle: str) -> Parcel | None:
-    sql = f"SELECT {_PARCEL} FROM outbox WHERE destination = ? AND handle = ?"
-    row = db.execute(sql, [destination, handle]).fetchone()
-    return _parcel(row) if row else None
 
 
 def prune(db: Database, before: float) -> None:
