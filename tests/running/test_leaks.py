@@ -148,7 +148,14 @@ async def test_no_command_button_post_or_prompt_leaks(llm, db, seed, monkeypatch
             llm.requests.clear()
             return mentioned(text)
 
+        admin = sim.join(
+            "admin", sim.guild.create_role("Admin", permissions=discord.Permissions(administrator=True))
+        )
         await sim.tick()
+        for label in ("Acknowledge", "Snooze"):
+            await admin.click(server.staff.history()[0], label=label)
+        assert "Snoozed" in words(alert := server.staff.history()[0])
+        assert await revealed([alert]) <= server.readable(*server.audience)
         await sim.env.advance_time(DAY / 2)
         await sim.tick()
         posts = server.staff.history()
@@ -156,33 +163,51 @@ async def test_no_command_button_post_or_prompt_leaks(llm, db, seed, monkeypatch
         assert set() < await revealed(posts) <= server.readable(*server.audience)
 
         # Someone who sees everything goes first, so that whatever is cached or stored is there to leak.
-        admin = sim.join(
-            "admin", sim.guild.create_role("Admin", permissions=discord.Permissions(administrator=True))
-        )
         staff = [
             m
             for m in server.members
             if sim.mods.id in sim.env.backend.get_member(sim.guild.id, m.id).role_ids
         ]
-        for caller in (admin, min(staff, key=lambda member: len(server.readable(member)))):
-            replies = await everything(sim, caller, server.lobby)
+        least = min(staff, key=lambda member: len(server.readable(member)))
+        hidden = next(place for place in server.places if not server.reads(least, place))
+        [message] = db.execute(
+            "SELECT min(id) FROM messages WHERE text LIKE ?", [f"%{hidden.name}%"]
+        ).fetchone()
+        for caller in (admin, least):
+            replies = await everything(sim, caller, server.lobby, hidden, message, retitle=caller is admin)
             choices = await caller.autocomplete(server.lobby, "mood", "channel", "")
-            own = mentioned(" ".join(SECRETS)) if caller is admin else server.readable(caller)
+            own = set(SECRETS) if caller is admin else server.readable(caller)
             assert await revealed(replies) | mentioned(str(choices)) == own
-        assert own != set(SECRETS)
 
 
-async def everything(sim, caller, channel):
-    """The replies to every command, and to each button on them."""
-    special = {"search": {"query": "broken"}, "alert": {"number": 1}, "digest": {"report": True}}
-    special |= {"mark": {"name": "Patch"}, "correct": {"message": "1", "label": "neutral"}}
-    replies = []
-    for name in caller.available_commands(channel):
-        if name in COMMANDS and name != "privacy":
-            await sim.env.advance_time(61)
-            replies.append(reply := answer(await caller.slash(channel, name, **special.get(name, {}))))
-            for button in [button for row in reply.components for button in row["components"]][:3]:
-                replies.append(answer(await caller.click(reply, custom_id=button["custom_id"])))
+async def everything(sim, caller, channel, hidden, message, retitle):
+    """The replies to every command, also aimed at a hidden place or message, and to each kind of button."""
+    aimed = [
+        ("mark", {"name": "Patch", "at": "12h"}),
+        *[("issues", {"number": 1, "title": f"Trouble in {hidden.name}"})] * retitle,
+        *((name, {"number": 1}) for name in ("issues", "topics", "alert")),
+        ("search", {"query": "broken"}),
+        ("digest", {"report": True}),
+        ("mood", {"channel": str(hidden.id)}),
+        ("explain", {"message": message, "llm": True}),
+        ("correct", {"message": message, "label": "negative"}),
+        ("unanswered", {"dismiss": message}),
+        ("unanswered", {"restore": message}),
+    ]
+    chat = [command for command in COMMANDS.values() if command.where != "cli"]
+    plain = [(c.name, {}) for c in chat if not any(option.required for option in c.options)]
+    assert {name for name, _ in aimed + plain} == {command.name for command in chat}
+    replies, pressed = [], set()
+    for name, options in [*aimed, *plain, ("setup", {})]:
+        await sim.env.advance_time(61)
+        unread = [answer(await caller.slash(channel, name, **options))]
+        while unread:
+            replies.append(reply := unread.pop())
+            assert "Something went wrong" not in words(reply) and "lot of commands" not in words(reply)
+            for button in [button for row in reply.components for button in row["components"]]:
+                if (kind := button.get("label", "").rstrip(" 0123456789")) and kind not in pressed:
+                    pressed.add(kind)
+                    unread.append(answer(await caller.click(reply, custom_id=button["custom_id"])))
     return replies
 
 
