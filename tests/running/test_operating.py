@@ -65,6 +65,11 @@ def test_a_backup_restores_and_overwrites_nothing(chatvane, config, tmp_path):
     assert "write-ahead log" in chatvane("search", "log").out
 
 
+def test_a_backup_makes_the_folder_that_it_is_given(chatvane, db, tmp_path):
+    assert chatvane("backup", "backups/").code == 0
+    assert len(list((tmp_path / "backups").glob("chatvane-*.db"))) == 1
+
+
 def test_there_is_no_backup_of_nothing(chatvane, tmp_path):
     assert "no database" in chatvane("backup", "copy.db").err and not list(tmp_path.iterdir())
 
@@ -80,9 +85,10 @@ async def test_a_bad_token_says_what_to_change(world, fake):
             pass
 
 
-async def test_a_missing_intent_says_what_to_change(world, fake):
-    fake.close_code = 4014
-    with pytest.raises(ChatvaneError, match="Message Content intent"):
+@pytest.mark.parametrize(("code", "advice"), [(4014, "Message Content intent"), (4004, "Reset Token")])
+async def test_a_refusal_by_the_gateway_says_what_to_change(world, fake, code, advice):
+    fake.close_code = code
+    with pytest.raises(ChatvaneError, match=advice):
         async with world.bot():
             pass
 

@@ -1,5 +1,6 @@
 """`chatvane backup`: a consistent copy of the database, even while the bot writes to it."""
 
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -11,15 +12,18 @@ from chatvane.store import backup
 
 
 @click.command("backup", help="Copy the database to a new FILE, or into a folder under today's date.")
-@click.argument("file", type=click.Path(path_type=Path), required=False)
-@click.option("--output", type=click.Path(path_type=Path), help="The same as FILE.")
+@click.argument("file", type=click.Path(), required=False)
+@click.option("--output", type=click.Path(), help="The same as FILE.")
 @shared_options
 @pass_session
-def command(session: Session, file: Path | None, output: Path | None) -> None:
+def command(session: Session, file: str | None, output: str | None) -> None:
     database, key = session.config.database, session.config.database_key()
-    target = file or output or database.parent
+    named = file or output or ""
+    target = Path(named or database.parent)
     if not database.exists():
         raise ChatvaneError(f"There is no database at {database}. Name one with --db or --config.")
+    if named.endswith(("/", os.sep)) and not target.exists():
+        target.mkdir(0o700, parents=True)
     if target.is_dir():
         target /= f"{database.stem}-{datetime.now(UTC):%Y-%m-%d-%H%M%S}{database.suffix}"
     if target.exists():

@@ -28,7 +28,8 @@ digest = "daily 09:00"
 """
 _STEPS = """
 Next, at https://discord.com/developers/applications:
-  1. Create an application. Under Bot, turn on Message Content Intent, and turn off Public Bot.
+  1. Create an application. Under Installation, set Install Link to None.
+     Under Bot, turn off Public Bot, and turn on Message Content Intent.
   2. Choose Reset Token there, and put the token in the environment variable DISCORD_TOKEN.
   3. Invite the bot{hint}:
      https://discord.com/oauth2/authorize?client_id={id}&scope=bot+applications.commands&permissions={bits}
