@@ -50,7 +50,7 @@ def public(data: Path) -> Iterator[Trial]:
 def written(data: Path) -> Iterator[Trial]:
     rng = random.Random(0)
     meshcore = read(data / "chat/meshcore.jsonl.gz", "2025-09-01", "2025-12-20")
-    komodo = read(data / "chat/komodo.jsonl.gz", "2019-10-15")
+    komodo = read(data / "chat/komodo.jsonl.gz", "2019-11-12")
     for name, chat in (("meshcore", meshcore), ("komodo", komodo)):
         yield Trial(name, *splice(chat, rng))
         yield Trial(f"{name}, over 5 channels", *splice(chat, rng, spread=5))

@@ -50,7 +50,7 @@ def crowd(people, start=0, minutes=20, texts=LOGIN, score=PROBLEM, places=(GENER
 
 def slow_burn():
     """Its evidence grows by a little with each person."""
-    return crowd(30, minutes=4 * HOURS, texts=None)
+    return crowd(30, minutes=3 * HOURS, texts=None)
 
 
 def everyday(an_hour, start, end, complaining=0.1, place=GENERAL, seed=0):

@@ -56,7 +56,7 @@ class Recent:
 
     def hear_voices(self, voices: Voices) -> None:
         """Replaces those heard before."""
-        calm = voices[voices["unhappy"] == 0]
+        calm = np.repeat(voices, voices["calm"])
         self._calm = {EVERYWHERE: calm["time"].tolist()}
         for channel in np.unique(calm["channel"]).tolist():
             self._calm[channel] = calm["time"][calm["channel"] == channel].tolist()

@@ -12,11 +12,13 @@ EVERYWHERE = 0
 """Stands for a channel where the whole server is meant."""
 MEMORY = 14 * DAY
 TURN = 10 * MINUTE
-"""In one turn and channel, a person has one calm voice and one unhappy voice at most."""
+"""In one turn and channel, a person has at most one unhappy, one cheerful and one plain voice."""
+CHEERFUL = 3
+"""A cheerful voice counts as this many calm ones: among happy people, jokes and relief read as complaints."""
 
-VOICE = np.dtype([("time", float), ("channel", np.int64), ("unhappy", float)])
+VOICE = np.dtype([("time", float), ("channel", np.int64), ("unhappy", float), ("calm", np.int64)])
 Voices = NDArray[np.void]
-"""Rows of VOICE, oldest first. `unhappy` is 0 for a calm voice, else the weight of its complaint."""
+"""Rows of VOICE, oldest first. `unhappy` is a complaint's weight. `calm` is 1 or CHEERFUL for any other."""
 Tallies = NDArray[np.float64]
 """Rows of an hour's start, a channel, and its unhappy and its calm voices then, oldest first."""
 
@@ -50,7 +52,7 @@ class Usual(NamedTuple):
 def tally(voices: Voices) -> Tallies:
     hours = voices["time"] // HOUR * HOUR
     cells, rows = np.unique(np.column_stack([hours, voices["channel"]]), axis=0, return_inverse=True)
-    sums = [np.bincount(rows, weights) for weights in (voices["unhappy"], voices["unhappy"] == 0)]
+    sums = [np.bincount(rows, weights) for weights in (voices["unhappy"], voices["calm"])]
     return np.column_stack([cells, *sums])
 
 

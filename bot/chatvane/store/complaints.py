@@ -8,7 +8,7 @@ from chatvane.records import HOUR, Scope
 from chatvane.store.database import Database
 from chatvane.store.posts import PERSON, within
 from chatvane_analytics.spikes.recent import CHATTY, LEAST_CHANCE, Complaint
-from chatvane_analytics.spikes.usual import TURN, VOICE, Voices
+from chatvane_analytics.spikes.usual import CHEERFUL, TURN, VOICE, Voices
 from chatvane_analytics.words import stems
 
 _CHANCE = "max(complaint, problem)"
@@ -36,9 +36,10 @@ def read(
 def voices(db: Database, scope: Scope) -> Voices:
     inside, bounds = within(scope)
     rows = db.execute(
-        f"""SELECT min(time), {_CHANNEL} AS channel, max(iif({_CHANCE} >= ?1, {_WEIGHT}, 0)) FROM messages
+        f"""SELECT min(time), {_CHANNEL} AS channel, max(iif({_CHANCE} >= ?1, {_WEIGHT}, 0)),
+            iif({_CHANCE} >= ?1, 0, iif(label = 'positive', {CHEERFUL}, 1)) AS calm FROM messages
         WHERE {inside} AND {_HEARD}
-        GROUP BY CAST(time / {TURN} AS INTEGER), channel, {PERSON}, {_CHANCE} >= ?1 ORDER BY 1""",
+        GROUP BY CAST(time / {TURN} AS INTEGER), channel, {PERSON}, calm ORDER BY 1""",
         [LEAST_CHANCE, *bounds],
     )
     return np.fromiter(rows, VOICE)
