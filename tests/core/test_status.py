@@ -2,7 +2,8 @@ import time
 
 from chat import GENERAL, NOW, ask, channel, reader, say, store
 from chatvane.pipeline import health
-from chatvane.records import HOUR
+from chatvane.records import HOUR, NO_SERVER, Place
+from chatvane.store import troubles
 
 
 def test_it_counts_what_the_reader_may_see(db):
@@ -24,3 +25,12 @@ def test_the_exit_code_says_whether_the_bot_runs(db, chatvane):
     assert (stopped.code, restarted.code) == (1, 0)
     assert "has not run" in stopped.out
     assert "Chatvane was down" in restarted.out
+
+
+def test_a_failing_source_without_a_server_is_no_server_s_business(db):
+    loose = Place("feed", "news", "news")
+    store(db, [say("a"), say("b", place=loose)])
+    troubles.report(db, NO_SERVER, "source", [troubles.Trouble("news", "news", "it is down")], NOW - HOUR)
+
+    assert ask(db, "status", reader(db, GENERAL)).data["problems"] == []
+    assert ask(db, "status", reader(db, GENERAL, loose)).data["problems"] == ["news is failing: it is down."]

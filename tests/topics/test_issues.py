@@ -151,3 +151,11 @@ def test_mistakes_are_named(numbers, chatvane, arguments, message):
     outcome = chatvane("issues", *arguments)
     assert outcome.code
     assert message in outcome.err
+
+
+def test_a_report_whose_likes_are_hidden_counts_as_lone(db):
+    [public] = store(db, [say(LOGIN[0], "outsider", HOUR, PROBLEM)])
+    store(db, talk(LOGIN, "inside", 2 * HOUR, PROBLEM, STAFF))
+    data = ask(db, "issues", reader(db, GENERAL)).data
+
+    assert (data["issues"], data["lone_message_ids"]) == ([], [public.id])

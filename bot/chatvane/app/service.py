@@ -199,9 +199,7 @@ class Service:
         await self.workers.run("posting", health.beat, self.clock())
         for (server, name), error in list(self._source_errors.items()):
             failed = [Trouble(name, name, error)] if error else []
-            await self.workers.run(
-                "posting", troubles.report, server or None, "source", failed, self.clock(), name
-            )
+            await self.workers.run("posting", troubles.report, server, "source", failed, self.clock(), name)
 
     async def destinations(self) -> list[Destination]:
         found: list[Destination] = []

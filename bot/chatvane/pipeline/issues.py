@@ -95,8 +95,10 @@ def find(db: Database, config: Config, scope: Scope) -> Findings:
         found.append(_judge(issue, scope, standings.get(number), active))
     found = _name(db, config, scope, found, titles.Background.of(list(read.values())))
     found.sort(key=lambda issue: (-issue.reach, -issue.people, -issue.people_before, issue.number))
+    # A report whose only likes are in a hidden channel is lone too: its absence would hint at them.
+    accounted = {post.pk for issue in found if issue.listed or not issue.open for post in issue.posts}
     lone = [
-        post for post, words in read.items() if words and post.time > scope.since and post.pk not in numbers
+        post for post, words in read.items() if words and post.time > scope.since and post.pk not in accounted
     ]
     return Findings(found, lone, len(read) < MOST_REPORTS or next(iter(read)).time <= scope.since)
 

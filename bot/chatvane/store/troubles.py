@@ -78,11 +78,13 @@ def record(
 
 def during(db: Database, scope: Scope) -> list[Spell]:
     """The spells that touch the scope's window, oldest first. The operator gets every server's."""
+    # Sources without a server concern only those who read such sources.
     rows = db.execute(
         """SELECT pk, kind, since, until, subject, label, detail, private FROM troubles
-        WHERE (server IS NULL OR server = ? OR ?) AND since <= ? AND coalesce(until > ?, true)
-        ORDER BY since""",
-        [scope.server, scope.places is None, scope.until, scope.since],
+        WHERE since <= ? AND coalesce(until > ?, true) AND (server IS NULL OR server = ? OR ? OR (
+            server = '' AND EXISTS (SELECT 1 FROM json_each(?) JOIN places p ON p.pk = value AND p.server = '')
+        )) ORDER BY since""",
+        [scope.until, scope.since, scope.server, scope.places is None, as_list(scope.places or ())],
     )
     return [Spell(pk, kind, Trouble(*fields), since, until) for pk, kind, since, until, *fields in rows]
 
