@@ -39,18 +39,23 @@ class Mood:
 
     @classmethod
     def of(cls, voices: Iterable[Voice]) -> Self:
-        heard = list(voices)
-        unhappy = [voice for voice in heard if voice.negative]
-        happy = [voice for voice in heard if voice.positive]
+        heard = written = 0
+        negative_votes = positive_votes = 0.0
+        people, unhappy, happy, troubled = set(), set(), set(), set()
+        for _, _, person, messages, negative, positive, problems in voices:
+            heard += 1
+            written += messages
+            people.add(person)
+            if negative:
+                negative_votes += negative / messages
+                unhappy.add(person)
+            if positive:
+                positive_votes += positive / messages
+                happy.add(person)
+            if problems:
+                troubled.add(person)
         return cls(
-            messages=sum(voice.messages for voice in heard),
-            voices=len(heard),
-            negative_votes=sum(voice.negative / voice.messages for voice in unhappy),
-            positive_votes=sum(voice.positive / voice.messages for voice in happy),
-            people=len({voice.person for voice in heard}),
-            unhappy_people=len({voice.person for voice in unhappy}),
-            happy_people=len({voice.person for voice in happy}),
-            people_with_problems=len({voice.person for voice in heard if voice.problems}),
+            written, heard, negative_votes, positive_votes, *map(len, (people, unhappy, happy, troubled))
         )
 
     def plus(self, messages: int, voices: int, negative_votes: float, positive_votes: float) -> Self:

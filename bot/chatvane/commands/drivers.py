@@ -17,7 +17,7 @@ from chatvane_analytics.topics import titles
 from chatvane_analytics.words import stems
 
 # Subjects are found in an even sample of this size, so that a year costs what a busy week does.
-_SAMPLE = 5000
+_SAMPLE = 4000
 _MOST_QUOTES = 8
 # A quote of about this many characters makes its point and fits a line or two.
 _GOOD_LENGTH = 110

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from chatvane import wording
 from chatvane.commands import drivers, trend
-from chatvane.commands.context import Context, Result
+from chatvane.commands.context import Context, Result, once
 from chatvane.document import Block, Heading, Item, Items, Quotes, Table, Text
 from chatvane.pipeline import health
 from chatvane.store import aspects, places
@@ -18,7 +18,7 @@ _SIDES: dict[Label, tuple[str, int]] = {"negative": ("Unhappy about", 3), "posit
 
 def run(ctx: Context) -> Result:
     now, usual = trend.whole(ctx), trend.whole(trend.usual(ctx))
-    channels = by_channel(ctx, trend.heard(ctx))
+    channels = _channels(ctx)
     sample = drivers.sample(ctx)
     subjects = {label: sample.subjects(label, limit) for label, (_, limit) in _SIDES.items()}
     judged = aspects.read(ctx.db, ctx.scope)
@@ -85,9 +85,14 @@ def by_channel(ctx: Context, voices: Sequence[Voice]) -> dict[str, Mood]:
     return dict(sorted(moods.items(), key=lambda pair: (-pair[1].people, pair[0])))
 
 
+@once
+def _channels(ctx: Context) -> dict[str, Mood]:
+    return by_channel(ctx, trend.heard(ctx))
+
+
 def channel_table(ctx: Context, limit: int) -> Table:
     """The busiest channels, after any whose mood has changed."""
-    channels, usual = by_channel(ctx, trend.heard(ctx)), by_channel(ctx, trend.heard(trend.usual(ctx)))
+    channels, usual = _channels(ctx), _channels(trend.usual(ctx))
     rows = []
     for name, mood in channels.items():
         before, enough = usual.get(name, Mood()), mood.people >= FEW_VOICES

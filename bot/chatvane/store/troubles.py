@@ -82,7 +82,7 @@ def during(db: Database, scope: Scope) -> list[Spell]:
     rows = db.execute(
         """SELECT pk, kind, since, until, subject, label, detail, private FROM troubles
         WHERE since <= ? AND coalesce(until > ?, true) AND (server IS NULL OR server = ? OR ? OR (
-            server = '' AND EXISTS (SELECT 1 FROM json_each(?) JOIN places p ON p.pk = value AND p.server = '')
+            server = '' AND '' IN (SELECT p.server FROM json_each(?) JOIN places p ON p.pk = value)
         )) ORDER BY since""",
         [scope.until, scope.since, scope.server, scope.places is None, as_list(scope.places or ())],
     )
