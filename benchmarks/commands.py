@@ -2,8 +2,8 @@
 
     python benchmarks/commands.py DATA FOLDER [answers|report]
 
-The archives are the last messages of the Komodo chat, imported into encrypted databases that stay in FOLDER
-for the next run. Slash commands go through `chatvane run` and a loopback gateway, charts included.
+The archives are parts of the Komodo chat, imported into encrypted databases that stay in FOLDER for the next
+run. Slash commands go through `chatvane run` and a loopback gateway, charts included.
 """
 
 import argparse
@@ -15,7 +15,9 @@ import secrets
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 from chatvane.config import load
 from chatvane.store import database
@@ -24,7 +26,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from discord_wire import GUILD, MOD_ROLE
 from fake_discord import FakeDiscord, until
 
-SMALL, TENTH, WHOLE = 45_000, 73_000, 730_000
+# A tenth takes every tenth message, so that it holds the same kind of chat as the whole.
+ARCHIVES = {"small": slice(-45_000, None), "tenth": slice(None, None, 10), "whole": slice(None)}
 UNTIL = "2020-01-09"
 WEEK = {"since": "7d", "until": UNTIL}
 ANSWERS = {
@@ -37,8 +40,17 @@ ANSWERS = {
 POSITIONAL = ("query", "name", "text")
 
 
-def chatvane(folder: Path, *arguments: object) -> tuple[float, float]:
-    """The command's seconds and peak megabytes."""
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+    """The peak of its largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} s of CPU, {self.megabytes:.0f} MB"
+
+
+def chatvane(folder: Path, *arguments: object) -> Cost:
     started = time.perf_counter()
     command = [Path(sys.executable).with_name("chatvane"), *map(str, arguments)]
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
@@ -46,20 +58,25 @@ def chatvane(folder: Path, *arguments: object) -> tuple[float, float]:
     # `status` exits non-zero once the benchmark's bot has stopped.
     if status and arguments[0] != "status":
         sys.exit(f"{command} failed in {folder}.")
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
+    return Cost(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000)
 
 
-def archive(data: Path, parent: Path, size: int) -> Path:
-    folder = parent / str(size)
+def archive(data: Path, parent: Path, name: str) -> Path:
+    folder = parent / name
     if not folder.exists():
         folder.mkdir(parents=True)
         (folder / "chatvane.key").write_text(secrets.token_hex(32))
         (folder / "config.toml").write_text(f'key_file = "chatvane.key"\n[servers.{GUILD}]\ndigest = "off"')
-        with gzip.open(data / "chat/komodo.jsonl.gz") as file:
-            (folder / "komodo.jsonl").write_bytes(b"".join(file.readlines()[-size:]))
-        seconds, _ = chatvane(folder, "import", "komodo.jsonl", "--server", GUILD)
-        print(f"Imported {size:,} messages in {seconds:.1f} s", file=sys.stderr)
+        # In a process of its own, since a child's peak memory starts from its parent's.
+        with ProcessPoolExecutor(1) as pool:
+            pool.submit(extract, data, ARCHIVES[name], folder / "komodo.jsonl").result()
+        print(f"import, {name}: {chatvane(folder, 'import', 'komodo.jsonl', '--server', GUILD)}", flush=True)
     return folder
+
+
+def extract(data: Path, part: slice, path: Path) -> None:
+    with gzip.open(data / "chat/komodo.jsonl.gz") as file:
+        path.write_bytes(b"".join(file.readlines()[part]))
 
 
 def regular(folder: Path) -> str:
@@ -111,9 +128,9 @@ def answers(small: Path, whole: Path) -> None:
 def report(*folders: Path) -> None:
     for folder in folders:
         for run in ("first", "second"):
-            seconds, megabytes = chatvane(folder, "report", "--since", "all", "--output", "report.html")
+            cost = chatvane(folder, "report", "--since", "all", "--output", "report.html")
             size = (folder / "report.html").stat().st_size / 1e6
-            print(f"{folder.name}, {run} run: {seconds:.1f} s, {megabytes:.0f} MB, a page of {size:.2f} MB")
+            print(f"report, {folder.name}, {run} run: {cost}, a page of {size:.2f} MB")
 
 
 if __name__ == "__main__":
@@ -122,5 +139,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("part", choices=("answers", "report"), nargs="?", default="answers")
     given = parser.parse_args()
-    measure, sizes = (answers, (SMALL, WHOLE)) if given.part == "answers" else (report, (TENTH, WHOLE))
-    measure(*(archive(given.data, given.folder, size) for size in sizes))
+    measure, smaller = (answers, "small") if given.part == "answers" else (report, "tenth")
+    measure(*(archive(given.data, given.folder, name) for name in (smaller, "whole")))

@@ -1,4 +1,4 @@
-"""Time `chatvane import`: `python benchmarks/importing.py DATA speed|growth|memory`."""
+"""Time `chatvane import`: `python benchmarks/importing.py DATA speed|memory`."""
 
 import argparse
 import gzip
@@ -95,18 +95,6 @@ def speed(data: Path, folder: Path, size: int | None) -> None:
         print(f"  {wall:.1f}× the time, {cpu:.1f}× the CPU")
 
 
-def growth(data: Path, folder: Path, size: int | None) -> None:
-    """The small file takes every tenth message, so that both hold the same kind of chat."""
-    tenth = run_import(
-        save(folder / "tenth.jsonl", itertools.islice(lines(data, "komodo", size), 0, None, 10))
-    )
-    whole = run_import(save(folder / "whole.jsonl", lines(data, "komodo", size)))
-    print(f"a tenth: {tenth}\nall:     {whole}")
-    print("10× the messages: {:.1f}× the time, {:.1f}× the CPU, {:.1f}× the memory".format(
-        *(large / small for large, small in zip(whole, tenth, strict=True))
-    ))  # fmt: skip
-
-
 def memory(data: Path, folder: Path, size: int | None) -> None:
     """One DiscordChatExporter document on a single line. Its authors' roles give it its bulk."""
     roles = [{"id": str(number), "name": "role " * 200} for number in range(40)]
@@ -130,7 +118,7 @@ def memory(data: Path, folder: Path, size: int | None) -> None:
 
 
 def main() -> None:
-    measures = {"speed": speed, "growth": growth, "memory": memory}
+    measures = {"speed": speed, "memory": memory}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the data folder")
     parser.add_argument("measure", choices=measures)
