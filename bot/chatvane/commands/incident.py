@@ -12,6 +12,8 @@ from chatvane_analytics.words import stems
 
 # An incident has shown what it is about long before this many messages.
 _MOST_READ = 300
+# A title comes from the complaints that are nearly as clear as the clearest; the others may be bystanders'.
+_CLEAR = 0.85
 
 
 def people(posts: Sequence[Post]) -> int:
@@ -29,6 +31,8 @@ def typical(posts: Sequence[Post]) -> list[Post]:
 
 def title(posts: Sequence[Post]) -> str:
     ranked = typical(posts)
+    clearest = max(post.complaint for post in ranked)
+    ranked = [post for post in ranked if post.complaint >= _CLEAR * clearest]
     found = symptom([post.text for post in ranked], [post.person for post in ranked])
     return "Many people are complaining" if found == UNTITLED else found
 
