@@ -50,7 +50,8 @@ def crowd(people, start=0, minutes=20, texts=LOGIN, score=PROBLEM, places=(GENER
 
 def slow_burn():
     """Its evidence grows by a little with each person."""
-    return crowd(30, minutes=3 * HOURS, texts=None)
+    doubtful = PROBLEM._replace(complaint=0.4, problem=0.4)
+    return everyday(1, -DAYS, -HOURS, complaining=0) + crowd(60, 0, 3 * HOURS, None, doubtful)
 
 
 def everyday(an_hour, start, end, complaining=0.1, place=GENERAL, seed=0):

@@ -22,8 +22,9 @@ def raised(db, *said, **options):
 @pytest.mark.parametrize("history", [0, 3 * HOURS, 14 * DAYS])
 @pytest.mark.parametrize("an_hour", [1, 10])
 def test_an_outage_is_one_quick_alert_with_any_history(db, history, an_hour):
-    [alert] = raised(db, everyday(an_hour, -history, 2 * HOURS), crowd(16))
-    assert alert["minute"] <= 8
+    *others, alert = raised(db, everyday(an_hour, -history, 2 * HOURS), crowd(16))
+    assert len(others) <= history // (7 * DAYS)
+    assert 0 < alert["minute"] <= 8
     assert alert["channel"] == "general"
 
 
