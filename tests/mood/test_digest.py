@@ -12,10 +12,11 @@ from chat import (
     shown,
     store,
 )
-from chatvane.document import File
+from chatvane.document import File, Heatmap
 from chatvane.pipeline import health
 from chatvane.records import DAY, HOUR
 from chatvane.render import files
+from chatvane.store import servers
 
 STAFF = channel("staff")
 
@@ -73,3 +74,12 @@ def test_the_attached_report_keeps_to_the_scope(db):
     assert "4012" in page
     assert "delay" not in page
     assert "#staff" not in page
+
+
+def test_the_report_maps_people_to_local_hours(db):
+    servers.update(db, "1", {"timezone": "Asia/Kolkata"})
+    store(db, [say(f"hello {n}", f"p{n}", DAY + n) for n in range(6)])  # Sunday, just before 17:30 there.
+    [week] = [block for block in ask(db, "report", since="14d").document.blocks if isinstance(block, Heatmap)]
+
+    assert week.values[6][17] == 3
+    assert sum(map(sum, week.values)) == 3

@@ -1,9 +1,9 @@
 """One page for the product team, made of the other commands' answers."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+
+import pandas as pd
 
 from chatvane import wording
 from chatvane.commands import alert, digest, issues, mood, recommend, related, segments, topics, trend
@@ -105,13 +105,10 @@ def _week(ctx: Context) -> Heatmap:
     origin = trend.first_midnight(ctx)
     people = counts.people_by_step(ctx.db, ctx.scope, origin, HOUR)
     first, last = (int((time - origin) // HOUR) for time in (max(ctx.scope.since, origin), ctx.scope.until))
-    cells = defaultdict(list)
-    for hour in range(first, last + 1):
-        local = datetime.fromtimestamp(origin + hour * HOUR, ctx.zone)
-        cells[local.weekday(), local.hour].append(people.get(hour, 0))
-    values = [
-        [sum(seen) / len(seen) if (seen := cells[day, hour]) else None for hour in range(24)]
-        for day in range(7)
-    ]
+    steps = pd.RangeIndex(first, last + 1)
+    local = pd.to_datetime(origin + steps * HOUR, unit="s", utc=True).tz_convert(ctx.zone)
+    means = pd.Series([people.get(step, 0) for step in steps]).groupby([local.weekday, local.hour]).mean()
+    cells = means.to_dict()
+    values = [[cells.get((day, hour)) for hour in range(24)] for day in range(7)]
     hours = [f"{hour:02}:00" for hour in range(24)]
     return Heatmap("People writing in an average hour", _WEEKDAYS, hours, values, " people")
