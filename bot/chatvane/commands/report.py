@@ -107,7 +107,7 @@ def _week(ctx: Context) -> Heatmap:
     first, last = (int((time - origin) // HOUR) for time in (max(ctx.scope.since, origin), ctx.scope.until))
     steps = pd.RangeIndex(first, last + 1)
     local = pd.to_datetime(origin + steps * HOUR, unit="s", utc=True).tz_convert(ctx.zone)
-    means = pd.Series([people.get(step, 0) for step in steps]).groupby([local.weekday, local.hour]).mean()
+    means = pd.Series([people.get(step, 0) for step in steps]).groupby([local.day_of_week, local.hour]).mean()
     cells = means.to_dict()
     values = [[cells.get((day, hour)) for hour in range(24)] for day in range(7)]
     hours = [f"{hour:02}:00" for hour in range(24)]
