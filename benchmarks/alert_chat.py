@@ -48,16 +48,17 @@ def synthetic(texts: Sequence[str], a_day: int, days: int, rng: random.Random) -
     hours = rng.choices(
         range(24 * days), [1 + abs(hour % 24 - 6) / 8.5 for hour in range(24 * days)], k=count
     )
+    times = sorted(start + (hour + rng.random()) * HOUR for hour in hours)
     members = range(max(a_day // 5, 15))
     return [
         {
-            "time": start + (hour + rng.random()) * HOUR,
+            "time": time,
             "channel": "general",
             "author": f"m{member}",
             "text": text,
         }
-        for hour, member, text in zip(
-            sorted(hours), rng.choices(members, k=count), rng.choices(texts, k=count), strict=True
+        for time, member, text in zip(
+            times, rng.choices(members, k=count), rng.choices(texts, k=count), strict=True
         )
     ]
 

@@ -63,7 +63,7 @@ def test_history_that_arrives_late_raises_nothing(bot, db, ago):
 
 
 def test_an_outage_that_is_still_going_after_downtime_is_raised(bot, db):
-    store(db, crowd(40, -HOURS, HOURS))
+    store(db, everyday(2, -3 * DAYS, -HOURS) + crowd(40, -HOURS, HOURS))
     assert [change.notify for change in bot.check(0)] == [True]
 
 

@@ -31,8 +31,9 @@ _CONVERSATION = 2
 # People in one conversation repeat each other's words, so a shared word is worth less than it seems.
 _SUBJECT_WEIGHT = 0.5
 _SUBJECT_FIRMNESS = 12
-# Any word is taken to have been seen in 2 complaints of a further 100.
-_PRIOR_HOLDERS, _PRIOR_COMPLAINTS = 2, 100
+# Any word is taken to have been seen in 2 complaints of a further 20. A community's everyday words are
+# about that common, and on its first day they must not look like a subject.
+_PRIOR_HOLDERS, _PRIOR_COMPLAINTS = 2, 20
 
 
 class Spike(NamedTuple):

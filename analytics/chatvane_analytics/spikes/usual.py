@@ -28,8 +28,8 @@ _ALIKE = np.array([0.5, *[0] * 21, 0.5, 1])
 _PRIOR_ODDS, _PRIOR_VOICES = 1 / 6, 30
 # In a channel for bug reports, a few calm answers don't explain a crowd of complaints.
 _MOST_ODDS = 0.6
-# A rare event is not an impossible one. Unhappy people an hour.
-_LEAST_RATE = 1.0
+# Even a quiet channel has a conversation now and then, with a complaint an hour while it lasts.
+_LEAST_RATE, _LEAST_HOURS = 1.0, 1.5
 # Trouble that comes at the same hour on more days than this is routine, like a nightly restart.
 _ROUTINE_DAYS = 3
 # The shape of the gamma distribution by which rates wander, without a past and with a long one.
@@ -46,7 +46,8 @@ class Usual(NamedTuple):
 
     def expected(self, seconds: float, calm_voices: int) -> float:
         """A crowd brings complaints with it, so a busy spell is held to its share and not to the clock."""
-        return max(max(self.rate, _LEAST_RATE) * seconds / HOUR, self.odds * calm_voices)
+        least = _LEAST_RATE * min(seconds / HOUR, _LEAST_HOURS)
+        return max(self.rate * seconds / HOUR, self.odds * calm_voices, least)
 
 
 def tally(voices: Voices) -> Tallies:
