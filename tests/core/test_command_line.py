@@ -40,7 +40,8 @@ def test_reading_creates_no_database(chatvane, tmp_path):
 
 
 def test_help_loads_no_heavy_library():
-    code = "import sys; from chatvane.cli.main import cli; cli(['--help'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys; from chatvane.cli.main import cli\n"
+    code += "cli(['--help'], standalone_mode=False); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
 
     assert not {"numpy", "pydantic", "discord", "sqlcipher3"} & set(loaded.split())

@@ -21,6 +21,8 @@ from chatvane.document import (
     Timeline,
     words_of,
 )
+from chatvane.pipeline.issues import Issue
+from chatvane.pipeline.topics import Topic
 from chatvane.records import HOUR
 from chatvane.store import counts
 from chatvane_analytics.mood import FEW_VOICES
@@ -68,7 +70,7 @@ def _folded(answer: Result) -> list[Block]:
 def _headlines(ctx: Context) -> list[Block]:
     """The first of each list, for a reader who goes no further."""
     found = issues.find(ctx)
-    groups = {
+    groups: dict[str, Sequence[Issue | Topic]] = {
         "Biggest problem": [issue for issue in found if issue.kind == "problem"],
         "Most wanted": [issue for issue in found if issue.kind == "request"],
         "Most discussed": [topic for topic in topics.findings(ctx).topics if topic.posts],

@@ -1,5 +1,6 @@
 """Whether the bot is seeing everything, and what the LLM has cost."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 from chatvane import schedule, wording
@@ -18,7 +19,7 @@ def run(ctx: Context) -> Result:
     usage = escalate.usage(db, config, ctx.scope, now)
     warnings = [
         *health.left_out(db, ctx.scope, now),
-        *filter(None, [vectors.health(db, config), usage and usage.fault and f"LLM: {usage.fault}"]),
+        *filter(None, [vectors.health(db, config), f"LLM: {usage.fault}" if usage and usage.fault else None]),
     ]
     # On the command line the window ends at the newest message, and the worst gap is the one after it.
     gaps = health.gaps(db, ctx.scope.between(ctx.scope.since, max(ctx.scope.until, now)), ctx.zone)
@@ -89,7 +90,11 @@ def _llm(ctx: Context, usage: escalate.Usage | None) -> Figure:
 
 def _sources(ctx: Context) -> list[Block]:
     """When each live source outside Discord last brought something. Their failures are among the problems."""
-    sections = {"Bluesky": ctx.config.bluesky, "Mastodon": ctx.config.mastodon, "Feed": ctx.config.feeds}
+    sections: dict[str, Iterable[str]] = {
+        "Bluesky": ctx.config.bluesky,
+        "Mastodon": ctx.config.mastodon,
+        "Feed": ctx.config.feeds,
+    }
     visible = [place for place in places.visible(ctx.db, ctx.scope).values() if place.source != DISCORD]
     rows = []
     for service, section in sections.items():

@@ -102,8 +102,8 @@ def chart(ctx: Context, before: Mood, alerts: Sequence[Mark] = ()) -> list[Timel
     least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
     known = [m if m.voices >= (least if time in edges else FEW_VOICES) else None for time, m in moods.items()]
     series = [
-        Series("Negative", [mood and round(mood.negative, 1) for mood in known], "bad"),
-        Series("Positive", [mood and round(mood.positive, 1) for mood in known], "good"),
+        Series("Negative", [round(mood.negative, 1) if mood else None for mood in known], "bad"),
+        Series("Positive", [round(mood.positive, 1) if mood else None for mood in known], "good"),
     ]
     level = round(before.negative, 1) if before.voices >= FEW_VOICES else None
     marked = marks.read(ctx.db, ctx.scope)
