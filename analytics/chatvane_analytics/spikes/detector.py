@@ -93,6 +93,9 @@ def _continues(new: Incident, spike: Spike, old: Incident) -> bool:
     crowd = alongside.union(new.complaints)
     if sum(bool(complaint.terms & terms) for complaint in crowd) >= _SAME_SUBJECT * len(crowd):
         return True
+    # In a busy channel one outage shows under several words at once.
+    if alongside and new.since <= old.raised + SETTLING:
+        return True
     if spike.term:
         return any(spike.term in c.terms for c in old.complaints if c.time <= old.raised)
     if old.ended:
