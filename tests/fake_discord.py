@@ -154,7 +154,7 @@ class FakeDiscord:
         await self.dispatch("INTERACTION_CREATE", payload | fields)
         return payload["token"]
 
-    async def slash(self, name, member=OWNER, **options):
+    async def slash(self, name, member=OWNER, /, **options):
         given = [{"name": key, "type": 3, "value": value} for key, value in options.items()]
         return await self.interact(2, {"id": "1", "name": name, "type": 1, "options": given}, member)
 
