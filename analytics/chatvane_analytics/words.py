@@ -47,7 +47,9 @@ _STRETCH = re.compile(r"([^\W\d])\1{2,}")
 def prose(text: str) -> str:
     """The text without code blocks, links, addresses, mentions and named emoji."""
     plain = unicodedata.normalize("NFKC", text[:MAX_CHARACTERS]).replace("\u2019", "'")
-    return _NOT_PROSE.sub("\n", plain).strip()
+    # Most messages hold none of its signs, and looking for them is far quicker than the pattern.
+    marked = ":" in plain or "@" in plain or "<" in plain or "`" in plain or "www." in plain
+    return (_NOT_PROSE.sub("\n", plain) if marked else plain).strip()
 
 
 def clauses(text: str) -> list[list[str]]:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
-from chatvane_analytics.words import prose, stems, vague_stems
+from chatvane_analytics.words import MAX_CHARACTERS, prose, stems, vague_stems
 
 # A message that follows another in its place this closely is taken to answer it.
 _FOLLOWS_SECONDS = 10 * 60
@@ -46,6 +47,12 @@ class Remark(NamedTuple):
 
 def subject_words(text: str) -> list[str]:
     """The stems of a message that can raise a subject; none for greetings, code, commands and quips."""
+    return list(_subject_words(text[:MAX_CHARACTERS]))
+
+
+# Topics, issues and waiting questions each read the same weeks, and a digest needs all three.
+@lru_cache(maxsize=1 << 14)
+def _subject_words(text: str) -> list[str]:
     if _BOT_COMMAND.fullmatch(text):
         return []
     plain = prose(text)
