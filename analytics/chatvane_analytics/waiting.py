@@ -234,7 +234,9 @@ class Chat:
             elif _own_trouble(other, shared):
                 answers = False
             elif floor:
-                prompt = gap <= _PROMPT_SECONDS and self._responds(other, line)
+                # Whoever ends a week's silence has the question in front of them, as a prompt reader does.
+                revives = other.time - self._before(other)[-1].time > _LATER_SECONDS
+                prompt = (gap <= _PROMPT_SECONDS or revives) and self._responds(other, line)
                 # Words in common say little where the rules know neither the language nor its stems.
                 unreadable = line.foreign and other.foreign
                 answers = own_thread or shared > 0 or prompt or unreadable or cues.answers(other.text)

@@ -165,3 +165,10 @@ def test_a_hidden_channel_is_neither_listed_nor_dismissed(db):
     with pytest.raises(ChatvaneError):
         waiting(db, who=reader(db, GENERAL), dismiss="q")
     assert waiting(db) == ["q"]
+
+
+def test_whoever_ends_a_long_silence_is_taken_to_answer(db):
+    store(db, [say(ASKED, "ann", 20 * DAY, QUESTION, id="q")])
+    assert waiting(db, since="30d") == ["q"]
+    store(db, [say("File menu, then Download", "bob", DAY)])
+    assert waiting(db, since="30d") == []
