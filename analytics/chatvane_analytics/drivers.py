@@ -14,7 +14,7 @@ from chatvane_analytics.words import clauses, stem
 
 _LEAST_PEOPLE = 3
 # Thousands of words are tried, so the bar rises with their number: this many may pass it by chance.
-_CHANCE_FINDS = 1.0
+_CHANCE_FINDS = 0.3
 # A subject is dropped when more than this share of its messages are already under another.
 _MOST_OVERLAP = 0.5
 # Words for how things go, which say nothing about what is going.

@@ -37,6 +37,13 @@ _MARKUP = tuple(
     )
 )
 
+SYSTEM_NOTICE = re.compile(
+    r"(?:Pinned a message|Joined the server|Started a thread|Added a recipient|Removed a recipient"
+    r"|Left the group|Changed the channel (?:icon|name)|Started a call(?: that lasted [\d,]+ minutes)?)\."
+    r"|Changed the channel name: .*"
+)
+"""DiscordChatExporter's words for notices, which tables made from its files hold as if people wrote them."""
+
 
 def normalise(text: str) -> str:
     """Return `text` on one line, with plain quotes and letters, and without markup.

@@ -23,9 +23,9 @@ def iso(time: float) -> str:
     return datetime.fromtimestamp(time, UTC).isoformat()
 
 
-def moment(time: float, zone: tzinfo) -> str:
+def moment(time: float, zone: tzinfo, *, year: bool = False) -> str:
     local = datetime.fromtimestamp(time, zone)
-    return f"{local.day} {local:%b %H:%M}"
+    return f"{local.day} {local:%b}{f' {local.year}' if year else ''} {local:%H:%M}"
 
 
 def period(since: float, until: float, zone: tzinfo) -> str:

@@ -144,3 +144,8 @@ def test_one_topic_by_number(db):
     assert all(text in shown(ask(db, "topics", number=number)) for text in DARK)
     with pytest.raises(ChatvaneError, match="no topic 99"):
         ask(db, "topics", number=99)
+
+
+def test_join_notices_in_a_converted_export_are_no_topic(db):
+    store(db, [say("Joined the server.", f"new{n}", 60 * n) for n in range(30)])
+    assert ask(db, "topics").data["topics"] == []

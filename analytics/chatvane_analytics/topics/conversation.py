@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from chatvane_analytics.text import SYSTEM_NOTICE
 from chatvane_analytics.words import MAX_CHARACTERS, prose, stems, vague_stems
 
 # A message that follows another in its place this closely is taken to answer it.
@@ -53,7 +54,7 @@ def subject_words(text: str) -> list[str]:
 # Topics, issues and waiting questions each read the same weeks, and a digest needs all three.
 @lru_cache(maxsize=1 << 14)
 def _subject_words(text: str) -> list[str]:
-    if _BOT_COMMAND.fullmatch(text):
+    if _BOT_COMMAND.fullmatch(text) or SYSTEM_NOTICE.fullmatch(text):
         return []
     plain = prose(text)
     length = max(len(plain.split()), len(plain) // 12)
@@ -77,7 +78,8 @@ def report_words(text: str) -> list[str]:
 
 def is_reply(text: str) -> bool:
     """Whether a message without a subject may answer the one before it."""
-    return not (_GREETING.match(text) or _BOT_COMMAND.fullmatch(text)) and bool(prose(text))
+    automatic = _BOT_COMMAND.fullmatch(text) or SYSTEM_NOTICE.fullmatch(text)
+    return not (_GREETING.match(text) or automatic) and bool(prose(text))
 
 
 def is_me_too(text: str) -> bool:

@@ -87,7 +87,7 @@ def loved(ctx: Context, limit: int) -> list[Item]:
         return [item for _, item in sorted(liked, key=lambda pair: -pair[0])[:limit]]
     return [
         Item(
-            post.place.thread or post.place.label,
+            f"A post in {post.place.label}",
             wording.count(post.reactions, "reaction") if post.reactions else "",
             drivers.best_quotes([post]),
             "good",

@@ -97,10 +97,9 @@ def steps(ctx: Context) -> dict[float, Mood]:
 def chart(ctx: Context, before: Mood, alerts: Sequence[Mark] = ()) -> list[Timeline]:
     """Nothing, unless two steps have enough people to join with a line."""
     moods = steps(ctx)
-    # The first and last steps may be slivers, whose few voices would make a false peak.
-    edges = {min(moods), max(moods)}
-    least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 3)
-    known = [m if m.voices >= (least if time in edges else FEW_VOICES) else None for time, m in moods.items()]
+    # A step with far fewer voices than most, such as a sliver at either end, would make a false peak.
+    least = max(FEW_VOICES, median(mood.voices for mood in moods.values()) / 5)
+    known = [mood if mood.voices >= least else None for mood in moods.values()]
     series = [
         Series("Negative", [round(mood.negative, 1) if mood else None for mood in known], "bad"),
         Series("Positive", [round(mood.positive, 1) if mood else None for mood in known], "good"),

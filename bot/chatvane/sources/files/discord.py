@@ -7,6 +7,7 @@ from dataclasses import replace
 from chatvane.records import DISCORD, NO_SERVER, Message, Place
 from chatvane.sources.files import columns, jsontext, tables, times
 from chatvane.sources.files.reading import NOTICE, Reading, Record, Skip
+from chatvane_analytics.text import SYSTEM_NOTICE
 
 # Kinds that the exporter has no name for appear as Discord's numbers. 20 and 23 answer commands.
 _WRITTEN = {"Default", "Reply", "0", "19", "20", "23", "ChatInputCommand", "ContextMenuCommand"}
@@ -21,12 +22,6 @@ _EPOCH_MS = 1_420_070_400_000
 _CSV_COLUMNS = {"author", "date", "content", "attachments"}
 # "Server - Category - channel [id]", then perhaps a date range or a part number.
 _CSV_NAME = re.compile(r"(?:.* - )?(.+?) \[(\d{15,20})\].*")
-# A CSV has no column for a message's kind. These are the exporter's own words for notices.
-_CSV_NOTICE = re.compile(
-    r"(?:Pinned a message|Joined the server|Started a thread|Added a recipient|Removed a recipient"
-    r"|Left the group|Changed the channel (?:icon|name)|Started a call(?: that lasted [\d,]+ minutes)?)\."
-    r"|Changed the channel name: .*"
-)
 
 
 def is_export(outline: Record) -> bool:
@@ -111,7 +106,7 @@ def read_csv(table: tables.Table, reading: Reading) -> Iterator[Message]:
     )
 
     def message(row: Record) -> Message:
-        if _CSV_NOTICE.fullmatch(str(row.get("content"))):
+        if SYSTEM_NOTICE.fullmatch(str(row.get("content"))):  # A CSV has no column for the kind.
             raise Skip(NOTICE)
         if str(row.get("authorid")).removesuffix(".0").isdecimal():
             row = {**row, "author": row["authorid"]}
