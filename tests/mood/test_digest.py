@@ -83,3 +83,10 @@ def test_the_report_maps_people_to_local_hours(db):
 
     assert week.values[6][17] == 3
     assert sum(map(sum, week.values)) == 3
+
+
+def test_an_archive_that_trails_off_points_to_its_earlier_messages(db):
+    store(db, [say("bye"), *(say(f"hello {n}", f"p{n}", 200 * DAY) for n in range(25))])
+
+    assert "25 earlier messages" in shown(ask(db, "digest"))
+    assert "earlier" not in shown(ask(db, "digest", since="7d"))

@@ -51,8 +51,7 @@ def run(ctx: Context, report: bool = False) -> Result:
         ]
     for heading, section in sections.items():
         blocks += [Heading(heading), section] if section.items else []
-    if not quiet:
-        blocks.append(Text(coverage(ctx), "small"))
+    blocks += _earlier(ctx) if quiet else [Text(coverage(ctx), "small")]
     if report:
         from chatvane.commands.report import run as full_report
 
@@ -104,6 +103,15 @@ def _brief(ctx: Context, items: Sequence[Item], links: int = 1) -> Items:
         return replace(item, detail=" · ".join(facts[:2]), quotes=item.quotes[:links])
 
     return Items(list(map(brief, items)), quoted=0)
+
+
+def _earlier(ctx: Context) -> list[Block]:
+    """An imported archive often trails off, and its last week is all that a bare `digest` covers."""
+    if ctx.window_given or ctx.caller:
+        return []
+    earlier = counts.stored(ctx.db, ctx.scope.between(0, ctx.scope.since)).messages
+    hint = f"{earlier:,} earlier messages are stored. Try `--since 90d` or `--since all`."
+    return [Text(hint, "small", hint=True)] if earlier >= _QUIET else []
 
 
 def coverage(ctx: Context) -> str:
