@@ -95,7 +95,7 @@ def _item(ctx: Context, topic: Topic) -> Item:
 
 def _chart(listed: Sequence[Topic]) -> Bars:
     moods = [evidence.mood(topic.posts) for topic in listed]
-    neutral = [mood.voices - mood.negative_votes - mood.positive_votes for mood in moods]
+    neutral = [mood.voices - round(mood.negative_votes, 1) - round(mood.positive_votes, 1) for mood in moods]
     return Bars(
         "People in each topic, by mood",
         [topic.title for topic in listed],
