@@ -6,11 +6,10 @@ from dataclasses import asdict
 from chatvane import schedule, wording
 from chatvane.commands.context import Context, Result
 from chatvane.document import Block, Figure, Figures, Heading, Table, Text
-from chatvane.errors import ChatvaneError
 from chatvane.pipeline import escalate, health, vectors
+from chatvane.pipeline.score import scorer_version
 from chatvane.records import DISCORD, Scope
 from chatvane.store import counts, places, posts, state
-from chatvane_analytics.sentiment.scorer import model_version
 
 
 def run(ctx: Context) -> Result:
@@ -25,7 +24,8 @@ def run(ctx: Context) -> Result:
     gaps = health.gaps(db, ctx.scope.between(ctx.scope.since, max(ctx.scope.until, now)), ctx.zone)
     stored = counts.stored(db, ctx.scope)
     extent = posts.extent(db, ctx.scope.between(0, max(ctx.scope.until, now)))
-    version, running, next_digest = _model(ctx), state.get(db, "heartbeat") is not None, _next_digest(ctx)
+    version = scorer_version(config.models.sentiment)
+    running, next_digest = state.get(db, "heartbeat") is not None, _next_digest(ctx)
 
     verdict = "Everything is working." if running else "The bot has never run on this database."
     blocks: list[Block] = [Text(line, "warning") for line in problems] or [Text(verdict)]
@@ -58,13 +58,6 @@ def run(ctx: Context) -> Result:
         "Status", blocks, "bad" if problems else "warning" if warnings else "good", dated=False
     )
     return Result(data, document, ok=not problems)
-
-
-def _model(ctx: Context) -> str:
-    try:
-        return model_version(ctx.config.models.sentiment)
-    except ValueError as error:
-        raise ChatvaneError(f"{error} Check models.sentiment in the config.") from error
 
 
 def _next_digest(ctx: Context) -> float | None:

@@ -14,12 +14,11 @@ from typing import NamedTuple
 
 from chatvane.config import Config
 from chatvane.errors import ChatvaneError, describe
-from chatvane.pipeline.score import load_scorer
+from chatvane.pipeline.score import load_scorer, scorer_version
 from chatvane.store import glossary, imports, scores
 from chatvane.store.database import Database
 from chatvane.store.scores import Unscored
 from chatvane_analytics.sentiment.score import Label, Score
-from chatvane_analytics.sentiment.scorer import model_version
 
 _BATCH, _BATCH_CHARACTERS = 500, 500_000
 # Each process holds its own copy of the model, and the one that writes can't keep up with more.
@@ -39,13 +38,6 @@ def score_texts(
     """What every worker runs, with the version of the model that it used."""
     scorer = load_scorer(folder)
     return scorer.version, scorer.score(texts, terms, threads=threads)
-
-
-def _version(folder: Path | None) -> str:
-    try:
-        return model_version(folder)
-    except ValueError:
-        return load_scorer(folder).version  # It says what is wrong with the folder.
 
 
 @contextmanager
@@ -85,7 +77,7 @@ class Backlog:
 
     def __init__(self, db: Database, config: Config, workers: Workers) -> None:
         self._db, self._folder, self._workers = db, config.models.sentiment, workers
-        self._version = _version(self._folder)
+        self._version = scorer_version(self._folder)
         scores.requeue_outdated(db, self._version)
         self._after = imports.before_waiting(db)
         self._running: deque[tuple[list[Unscored], Future[_Scored]]] = deque()

@@ -1,27 +1,36 @@
 """Scoring stored messages with VADER and the local model."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from chatvane.config import Config
 from chatvane.errors import ChatvaneError
 from chatvane.store import glossary, scores
 from chatvane.store.database import Database
+from chatvane_analytics.sentiment.scorer import Scorer, model_version
 
-if TYPE_CHECKING:
-    from chatvane_analytics.sentiment.scorer import Scorer
+
+@contextmanager
+def _explaining_a_bad_folder() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise ChatvaneError(f"{error} Check models.sentiment in the config.") from error
 
 
 @cache
-def load_scorer(folder: Path | None) -> "Scorer":
-    from chatvane_analytics.sentiment.scorer import Scorer
-
-    try:
+def load_scorer(folder: Path | None) -> Scorer:
+    with _explaining_a_bad_folder():
         return Scorer(folder)
-    except ValueError as error:
-        raise ChatvaneError(f"{error} Check models.sentiment in the config.") from error
+
+
+def scorer_version(folder: Path | None) -> str:
+    """Without loading the model."""
+    with _explaining_a_bad_folder():
+        return model_version(folder)
 
 
 def score_batch(db: Database, config: Config, limit: int = 500) -> int:
