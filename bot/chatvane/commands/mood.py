@@ -19,9 +19,6 @@ _SIDES: dict[Label, tuple[str, int]] = {"negative": ("Unhappy about", 3), "posit
 def run(ctx: Context) -> Result:
     now, usual = trend.whole(ctx), trend.whole(trend.usual(ctx))
     channels = _channels(ctx)
-    sample = drivers.sample(ctx)
-    subjects = {label: sample.subjects(label, limit) for label, (_, limit) in _SIDES.items()}
-    judged = aspects.read(ctx.db, ctx.scope)
 
     blocks = [*gaps(ctx), *trend.overview(ctx)]
     if len(channels) > 1 and now.voices >= FEW_VOICES:
@@ -41,11 +38,11 @@ def run(ctx: Context) -> Result:
         ],
         "aspects": [
             {"name": a.name, "unhappy_people": a.unhappy_people, "happy_people": a.happy_people}
-            for a in judged
+            for a in _aspects(ctx)
         ],
         "drivers": [
             {"subject": s.name, "label": label, "people": s.people, "message_ids": [p.id for p in s.posts]}
-            for label, found in subjects.items()
+            for label, found in _subjects(ctx).items()
             for s in found
         ],
     }
@@ -61,13 +58,23 @@ def what_drives(ctx: Context) -> list[Block]:
     sample = drivers.sample(ctx)
     blocks: list[Block] = []
     for label, (heading, limit) in _SIDES.items():
-        if subjects := sample.subjects(label, limit):
+        if subjects := _subjects(ctx)[label]:
             blocks += [Heading(heading), Items([sample.item(subject) for subject in subjects])]
         elif quotes := drivers.best_quotes((post for post in sample.posts if post.label == label), limit):
             blocks += [Heading(f"Most {label}"), Quotes(quotes)]
-    if judged := aspects.read(ctx.db, ctx.scope):
+    if judged := _aspects(ctx):
         blocks += [Heading("In mixed or unclear messages"), Items(list(map(_aspect_item, judged)), quoted=0)]
     return blocks
+
+
+@once
+def _subjects(ctx: Context) -> dict[Label, list[drivers.Subject]]:
+    return {label: drivers.sample(ctx).subjects(label, limit) for label, (_, limit) in _SIDES.items()}
+
+
+@once
+def _aspects(ctx: Context) -> list[aspects.Aspect]:
+    return aspects.read(ctx.db, ctx.scope)
 
 
 def _aspect_item(aspect: aspects.Aspect) -> Item:
