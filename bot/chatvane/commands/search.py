@@ -35,9 +35,7 @@ def run(ctx: Context, query: str) -> Result:
         if now.messages >= FEW_VOICES:
             blocks.append(_chart(ctx, query))
         where = [f"#{name} ({wording.people(mood.people)})" for name, mood in list(channels.items())[:3]]
-        blocks += [
-            Text(f"{'Mostly in' if channels.keys() - {*list(channels)[:3]} else 'In'} {', '.join(where)}.")
-        ]
+        blocks.append(Text(f"{'Mostly in' if len(channels) > len(where) else 'In'} {', '.join(where)}."))
         blocks += [Heading("Messages"), Quotes([Quote.of(post) for post in _examples(found)])]
 
     data = {
